@@ -1,0 +1,49 @@
+// Package datasets finds, reads, generates and splits the data.
+package datasets
+
+import "github.com/rmfbench/rmfbench/geometry"
+
+// A Dataset is a set of points on a manifold.
+type Dataset struct {
+	Name     string // the key in experiment files
+	Title    string // for tables and figures
+	Manifold geometry.Manifold
+	Coords   string // the dataset's own coordinates, such as "latlon"
+	Part
+	Classes []string // names of the labels, in order; nil without labels
+
+	// Hash identifies the points and labels, not the spelling of their file, and
+	// is the same on every CPU.
+	Hash string
+	// Skipped counts the file's rows that had no position.
+	Skipped int
+	// Notes are caveats, whole sentences, that every table of this dataset prints.
+	Notes []string
+	// Inside tells whether a point is in the distribution's support. It is nil
+	// unless that is known and worth scoring.
+	Inside func(x []float64) bool
+}
+
+// A Part is some points in ambient coordinates, one after another, and their labels.
+type Part struct {
+	Points []float64
+	Labels []int // indices into Classes; nil without labels
+}
+
+// A Split divides a dataset 8:1:1.
+type Split struct{ Train, Val, Test Part }
+
+// A Source is a [dataset.NAME] table: the user's own file and how to read it.
+type Source struct {
+	File    string   // as a path that can be opened
+	Coords  string   // implies the manifold
+	Columns []Column // nil asks the reader to find them
+	Missing []string // markers of an absent value
+	Label   Column   // the zero Column means no labels
+}
+
+// A Column is named, or numbered from 1.
+type Column struct {
+	Name     string
+	Position int
+}

@@ -1,0 +1,30 @@
+package methods
+
+// Options are the tables of an experiment file that shape a method's loss.
+type Options struct {
+	Guidance GuidanceOptions `toml:"guidance"`
+	RCT      RCTOptions      `toml:"rct"`
+	Distill  DistillOptions  `toml:"distill"`
+}
+
+// GuidanceOptions serve every method, on datasets with labels.
+type GuidanceOptions struct {
+	Conditional bool    `toml:"conditional" default:"true" help:"Give the network the labels, where the dataset has them."`
+	Drop        float64 `toml:"drop" default:"0.1" min:"0" max:"1" help:"Probability that a row loses its label."`
+	Scale       float64 `toml:"scale" default:"1" min:"0" max:"100" help:"Guidance scale ω, trained into the network."`
+}
+
+// RCTOptions serve rct alone.
+type RCTOptions struct {
+	Weight string `toml:"weight" default:"published" enum:"published,constant" help:"Loss weight: ((1−t)/t)², or 1."`
+}
+
+// DistillOptions serve rmf-distill alone. Stage lengths are multiples of train.steps.
+type DistillOptions struct {
+	Teacher    float64 `toml:"teacher" default:"1" above:"0" max:"100" help:"Length of the rfm teacher's training, as a multiple of train.steps."`
+	CMT        float64 `toml:"cmt" default:"0" min:"0" max:"100" help:"Length of the CMT stage before distillation, likewise."`
+	Bootstrap  float64 `toml:"bootstrap" default:"0" min:"0" max:"100" help:"Length of the closing stage at λ = 0, likewise."`
+	Lambda     float64 `toml:"lambda" default:"1" min:"0" max:"1" help:"The teacher's share λ of the target velocity."`
+	Ramp       float64 `toml:"ramp" default:"0" min:"0" max:"1" help:"Share of λ that is taken away, linearly, by the end of distillation."`
+	Derivative string  `toml:"derivative" default:"exact" enum:"exact,finite-difference" help:"How the derivative of u is taken."`
+}
