@@ -1,0 +1,65 @@
+package methods
+
+// A Batch is a block of training rows, each a point on a geodesic from data to noise.
+type Batch struct {
+	Noise Rows
+	X     Rows // Exp_data(t·Log_data(noise))
+	Path  Rows // dx/dt
+	V     Rows // the target velocity: Path, unless guidance or a teacher changed it
+	R, T  Rows
+	Gap   Rows // t − r
+
+	// Progress is the share of this stage's steps already taken.
+	Progress float64
+	Options  *Options
+	// Teacher is nil unless the method is Taught.
+	Teacher *Field
+}
+
+// NewBatch places each row at its time t on the way from data to noise.
+func (s Space) NewBatch(data, noise, r, t Rows) Batch {
+	x, v := s.Travel(data, s.Log(data, noise), t)
+	return Batch{Noise: noise, X: x, Path: v, V: v, R: r, T: t, Gap: t.Minus(r)}
+}
+
+// Terms are a loss, summed over rows, and its gradients as tangents.
+type Terms struct {
+	Loss float64
+	// ByU is the gradient by the tracked u, and ByDU that by its derivative in time.
+	ByU, ByDU Rows
+	// Cross is the part of ByU that comes from L₂ = 2⟨u, h·sg Du⟩, in the losses that have one.
+	Cross Rows
+}
+
+// Regress is the loss ‖u − sg target‖².
+func (s Space) Regress(u, target Rows) Terms {
+	gradient := u.Mix(2, target, -2)
+	return Terms{Loss: s.Total(gradient, gradient) / 4, ByU: gradient}
+}
+
+// Evaluate computes the objective on a block whose rows all have r = t, or all r < t.
+func (o Objective) Evaluate(net *Field, b Batch, equal bool) Terms {
+	if net.Labels != nil && b.Options.Guidance.Scale != 1 {
+		b.V = guided(net, b)
+	}
+	if o.Velocity != nil {
+		b.V = o.Velocity(net, b)
+	}
+	if equal {
+		return net.Regress(net.Value(b.X, b.T, b.T), b.V)
+	}
+	return o.Loss(net, b)
+}
+
+// guided trains a guidance scale into the network, so that sampling stays at one
+// evaluation: labelled rows aim at ω·v + (1−ω)·sg u(x, t, t | no label).
+func guided(net *Field, b Batch) Rows {
+	scale := b.Options.Guidance.Scale
+	v := b.V.Mix(scale, net.Unlabelled(b.X, b.T, b.T), 1-scale)
+	for i := range v.Len() {
+		if net.Labels[i] == net.shape.Labels {
+			copy(v.Row(i), b.V.Row(i))
+		}
+	}
+	return v
+}

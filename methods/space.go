@@ -1,0 +1,79 @@
+package methods
+
+import (
+	"math/rand/v2"
+
+	"github.com/rmfbench/rmfbench/geometry"
+)
+
+// A Space is a manifold whose operations take Rows.
+type Space struct {
+	Manifold geometry.Manifold
+	scratch  *scratch
+}
+
+// Reset frees all Rows that were made from this space.
+func (s Space) Reset() { s.scratch.used = 0 }
+
+// Rows returns n rows of the given width, with arbitrary content.
+func (s Space) Rows(n, width int) Rows { return s.scratch.rows(n, width) }
+
+// Points views a slice of ambient coordinates as Rows.
+func (s Space) Points(values []float64) Rows { return Rows{values, s.Manifold.Ambient(), s.scratch} }
+
+// Column views a slice as one number for each row.
+func (s Space) Column(values []float64) Rows { return Rows{values, 1, s.scratch} }
+
+// Noise draws n points from the prior.
+func (s Space) Noise(n int, rng *rand.Rand) Rows {
+	out := s.Rows(n, s.Manifold.Ambient())
+	for i := range n {
+		s.Manifold.Sample(out.Row(i), rng)
+	}
+	return out
+}
+
+func rowwise(op func(dst, a, b []float64), a, b Rows) Rows {
+	out := a.Blank()
+	for i := range a.Len() {
+		op(out.Row(i), a.Row(i), b.Row(i))
+	}
+	return out
+}
+
+// Exp follows each geodesic from x with velocity v.
+func (s Space) Exp(x, v Rows) Rows { return rowwise(s.Manifold.Exp, x, v) }
+
+// Log is the shortest velocity that takes each x to its y.
+func (s Space) Log(x, y Rows) Rows { return rowwise(s.Manifold.Log, x, y) }
+
+// Project takes the part of each v that is tangent at x.
+func (s Space) Project(x, v Rows) Rows { return rowwise(s.Manifold.Project, x, v) }
+
+// Carry returns Exp(x, v), and w transported there.
+func (s Space) Carry(x, v, w Rows) (y, carried Rows) {
+	y, carried = x.Blank(), x.Blank()
+	for i := range x.Len() {
+		s.Manifold.Carry(y.Row(i), carried.Row(i), x.Row(i), v.Row(i), w.Row(i))
+	}
+	return y, carried
+}
+
+// Travel follows the geodesics from x with velocity v for the times t, and
+// returns where they end and their velocity there.
+func (s Space) Travel(x, v, t Rows) (y, velocity Rows) { return s.Carry(x, v.Times(t), v) }
+
+// Inner is the column of inner products.
+func (s Space) Inner(a, b Rows) Rows {
+	out, metric := s.Rows(a.Len(), 1), s.Manifold.Metric()
+	for i := range out.Data {
+		out.Data[i] = metric * geometry.Dot(a.Row(i), b.Row(i))
+	}
+	return out
+}
+
+// Total is the sum of the rows' inner products.
+func (s Space) Total(a, b Rows) float64 { return s.Manifold.Metric() * geometry.Dot(a.Data, b.Data) }
+
+// Jacobi returns the derivative of Exp for row i of the velocities w.
+func (s Space) Jacobi(w Rows, i int) geometry.Jacobi { return geometry.NewJacobi(s.Manifold, w.Row(i)) }

@@ -1,0 +1,208 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/internal/stream"
+	"github.com/rmfbench/rmfbench/methods"
+	"github.com/rmfbench/rmfbench/methods/network"
+)
+
+// A Job is everything that decides a training run.
+type Job struct {
+	Method   methods.Method
+	Options  methods.Options
+	Settings Settings
+	Network  network.Settings
+	Seed     int64
+
+	Manifold geometry.Manifold
+	Points   []float64 // the training set
+	Labels   []int     // below Classes, or nil
+	Classes  int
+
+	Backend network.Backend
+	Threads func() int
+	// Teacher holds the weights that a Taught method starts from.
+	Teacher []float64
+}
+
+// Architecture is the shape of the job's network.
+func (j Job) Architecture() network.Architecture {
+	classes := 0
+	if j.Options.Guidance.Conditional {
+		classes = j.Classes
+	}
+	return j.Method.Architecture(j.Manifold, j.Network, classes)
+}
+
+// ErrDiverged means that the loss or its gradient is no longer finite.
+var ErrDiverged = errors.New("the loss or its gradient is not finite")
+
+// A Trainer takes a job's steps. A step depends only on its number and on the
+// engine's state, so a checkpoint of that state resumes a run exactly.
+type Trainer struct {
+	job          Job
+	shape        network.Architecture
+	stages       []stage
+	taken        int
+	engines      []network.Engine // the student's, then the teacher's
+	net, teacher *methods.Field
+	batches      batches
+}
+
+// A Report describes one step.
+type Report struct {
+	Loss float64
+	// Cosine is that between the gradients of L₁ and L₂, if HasCosine.
+	Cosine    float64
+	HasCosine bool
+}
+
+// New prepares a job's first step. Close the trainer afterwards.
+func New(job Job) (*Trainer, error) {
+	t := &Trainer{job: job, shape: job.Architecture(), stages: schedule(job)}
+	weights := job.Teacher
+	if !job.Method.Taught {
+		weights = t.shape.Initial(stream.New(job.Seed, "weights").Rand)
+	}
+	engine, err := t.addEngine(weights)
+	if err != nil {
+		return nil, err
+	}
+	t.net = methods.NewField(job.Method.Space(job.Manifold), t.shape, engine)
+	if job.Method.Taught {
+		if engine, err = t.addEngine(weights); err != nil {
+			t.Close()
+			return nil, err
+		}
+		t.teacher = t.net.Beside(engine)
+	}
+	t.batches = newBatches(job, t.shape.Labels, engine.Block())
+	return t, nil
+}
+
+func (t *Trainer) addEngine(weights []float64) (network.Engine, error) {
+	engine, err := t.job.Backend.New(t.shape, network.Options{Precision: t.job.Settings.Precision, Threads: t.job.Threads})
+	if err != nil {
+		return nil, err
+	}
+	engine.Set(network.Weights, weights)
+	t.engines = append(t.engines, engine)
+	return engine, nil
+}
+
+// Close releases the engines.
+func (t *Trainer) Close() {
+	for _, engine := range t.engines {
+		engine.Close()
+	}
+}
+
+// Taken counts the steps so far.
+func (t *Trainer) Taken() int { return t.taken }
+
+// Step takes the next step. After an error the weights are those of the last
+// whole step: the trainer can give its State, but must not step again.
+// Stepping past the job's last step goes on at its final rate.
+func (t *Trainer) Step(ctx context.Context) (Report, error) {
+	engine, settings := t.engines[0], &t.job.Settings
+	current, step := locate(t.stages, t.taken)
+	if step == 0 && t.taken > 0 { // a new stage has a new loss, so Adam starts afresh
+		zeros := make([]float64, t.shape.Size())
+		engine.Set(network.Momentum, zeros)
+		engine.Set(network.Variance, zeros)
+	}
+	report, err := t.accumulate(ctx, current, step)
+	if err != nil {
+		return report, err
+	}
+	products := engine.Products()
+	mix := [2]float64{1, 0}
+	if report.HasCosine {
+		tasks := separate(products)
+		report.Cosine = tasks.cosine()
+		report.HasCosine = !math.IsNaN(report.Cosine)
+		if current.Surgery {
+			mix = tasks.pcgrad()
+		}
+	}
+	length := gradientLength(products, mix)
+	if sum := report.Loss + length; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return report, ErrDiverged
+	}
+	if settings.Clip > 0 && length > settings.Clip {
+		mix[0] *= settings.Clip / length
+		mix[1] *= settings.Clip / length
+	}
+	t.taken++
+	engine.Step(network.Update{
+		Mix: mix, Count: step + 1, Decay: settings.WeightDecay,
+		Rate: current.rate(settings, step), Average: averaging(settings.Average, t.taken),
+	})
+	return report, nil
+}
+
+// accumulate puts the batch's gradient in the first slot, and that of L₂, if it
+// is wanted, in the second.
+func (t *Trainer) accumulate(ctx context.Context, current *stage, step int) (Report, error) {
+	var report Report
+	rows, block := t.job.Settings.Batch, t.engines[0].Block()
+	weight := 1 / float64(rows)
+	t.batches.rng.Jump(t.taken)
+	for done := 0; done < rows; {
+		if err := ctx.Err(); err != nil {
+			return report, err
+		}
+		equal, left := done < current.equal, rows-done
+		if equal {
+			left = current.equal - done
+		}
+		n := min(block, left)
+		done += n
+
+		t.net.Reset()
+		b := t.batches.draw(t.net, n, current.drawFor(equal))
+		b.Progress, b.Options, b.Teacher = float64(step)/float64(current.steps), &t.job.Options, t.teacher
+		if t.teacher != nil {
+			t.teacher.Labels = t.net.Labels
+		}
+		terms := current.Evaluate(t.net, b, equal)
+		report.Loss += weight * terms.Loss
+		t.net.Backward(network.First, weight, terms.ByU, terms.ByDU)
+		if terms.Cross.Data != nil && current.watched {
+			t.net.Backward(network.Second, weight, terms.Cross, methods.Rows{})
+			report.HasCosine = true
+		}
+	}
+	return report, nil
+}
+
+// Weights returns the running average of the weights, which is what gets scored.
+func (t *Trainer) Weights() []float64 { return t.get(network.Averaged) }
+
+// State returns all that Restore needs.
+func (t *Trainer) State() map[network.Part][]float64 {
+	state := map[network.Part][]float64{}
+	for _, part := range []network.Part{network.Weights, network.Averaged, network.Momentum, network.Variance} {
+		state[part] = t.get(part)
+	}
+	return state
+}
+
+// Restore goes on from the State that a trainer of the same job had after that many steps.
+func (t *Trainer) Restore(state map[network.Part][]float64, taken int) {
+	for part, values := range state {
+		t.engines[0].Set(part, values)
+	}
+	t.taken = taken
+}
+
+func (t *Trainer) get(part network.Part) []float64 {
+	values := make([]float64, t.shape.Size())
+	t.engines[0].Get(part, values)
+	return values
+}
