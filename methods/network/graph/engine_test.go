@@ -1,0 +1,234 @@
+package graph
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/methods/network"
+)
+
+func flatten(v any) (flat []float64) {
+	if x, ok := v.(float64); ok {
+		return []float64{x}
+	}
+	for _, item := range v.([]any) {
+		flat = append(flat, flatten(item)...)
+	}
+	return flat
+}
+
+func parameters(a network.Architecture, named map[string]any) (flat []float64) {
+	for _, tensor := range a.Tensors() {
+		flat = append(flat, flatten(named[tensor.Name])...)
+	}
+	return flat
+}
+
+func expectNear(t *testing.T, what string, got, want []float64, tolerance float64) {
+	t.Helper()
+	for i := range want {
+		if !(math.Abs(got[i]-want[i]) <= tolerance*max(1, math.Abs(want[i]))) {
+			t.Errorf("%s[%d] = %v, want %v", what, i, got[i], want[i])
+			return
+		}
+	}
+}
+
+func start(t testing.TB, a network.Architecture, weights []float64) network.Engine {
+	e, err := Backend().New(a, network.Options{Precision: "float32"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(e.Close)
+	e.Set(network.Weights, weights)
+	return e
+}
+
+func get(e network.Engine, part network.Part, a network.Architecture) []float64 {
+	values := make([]float64, a.Size())
+	e.Get(part, values)
+	return values
+}
+
+// TestGolden takes three steps of rmf, written out here against the bare engine.
+func TestGolden(t *testing.T) {
+	files, _ := filepath.Glob("../../../testdata/golden/methods-*.json")
+	if len(files) == 0 {
+		t.Fatal("no golden files")
+	}
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			var g struct {
+				Manifold, Kind     string
+				Dim, Layers, Width int
+				R, T               []float64
+				X                  any `json:"x_t"`
+				V, U               any
+				Derivative         any `json:"covariant_derivative"`
+				Weights            map[string]any
+				After              map[string]any `json:"weights_after_3_rmf_steps"`
+				Methods            map[string]struct{ Gradient map[string]any }
+			}
+			text, err := os.ReadFile(file)
+			if err == nil {
+				err = json.Unmarshal(text, &g)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			m, err := geometry.New(g.Manifold, g.Dim)
+			if err != nil {
+				t.Fatal(err)
+			}
+			x, v, rows := flatten(g.X), flatten(g.V), len(g.T)
+			in := network.Input{Rows: rows, X: x, DX: v, R: g.R, T: g.T, DT: 1}
+			if g.Manifold == "torus" && g.Kind == network.Plain {
+				in.X, in.DX = make([]float64, 2*len(x)), make([]float64, 2*len(x))
+				for i := range x {
+					j := i + i/g.Dim*g.Dim
+					in.X[j], in.X[j+g.Dim] = math.Sincos(x[i])
+					in.DX[j], in.DX[j+g.Dim] = in.X[j+g.Dim]*v[i], -in.X[j]*v[i]
+				}
+			}
+			a := network.Architecture{Settings: network.Settings{Kind: g.Kind, Layers: g.Layers, Width: g.Width}, Inputs: len(in.X) / rows, Outputs: g.Dim}
+			e := start(t, a, parameters(a, g.Weights))
+			like := func() []float64 { return make([]float64, len(x)) }
+			out, dout, u, du, residual, cot := like(), like(), like(), like(), like(), like()
+			for step := 1; step <= 3; step++ {
+				e.Forward(out, dout, in, network.KeepValue)
+				for i := range rows {
+					row := func(s []float64) []float64 { return s[i*g.Dim : (i+1)*g.Dim] }
+					m.Lift(row(u), row(x), row(out))
+					m.LiftDerivative(row(du), row(x), row(out), row(v), row(dout))
+					floats.AddScaled(floats.SubTo(row(residual), row(u), row(v)), g.T[i]-g.R[i], row(du))
+					m.LiftAdjoint(row(cot), row(x), row(residual))
+				}
+				floats.Scale(2/float64(rows), cot)
+				e.Backward(network.First, cot, nil)
+				if step == 1 {
+					expectNear(t, "u", u, flatten(g.U), 1e-9)
+					expectNear(t, "derivative", du, flatten(g.Derivative), 1e-9)
+					expectNear(t, "gradient", get(e, network.FirstGradient, a), parameters(a, g.Methods["rmf"].Gradient), 1e-9)
+				}
+				e.Step(network.Update{Mix: [2]float64{1, 0}, Count: step, Rate: 0.01, Decay: 0.01})
+			}
+			expectNear(t, "weights", get(e, network.Weights, a), parameters(a, g.After), 1e-9)
+		})
+	}
+}
+
+func draw(rng *rand.Rand, n int) []float64 {
+	values := make([]float64, n)
+	for i := range values {
+		values[i] = rng.Float64()
+	}
+	return values
+}
+
+func shifted(x []float64, by float64, direction []float64) []float64 {
+	return floats.AddScaledTo(make([]float64, len(x)), x, by, direction)
+}
+
+// TestFiniteDifferences covers what the golden files do not: labels, DR, the
+// gradient through the derivative, and sizes of one.
+func TestFiniteDifferences(t *testing.T) {
+	const h = 1e-6
+	for _, kind := range []string{network.Plain, network.Paper} {
+		for _, c := range []struct{ rows, layers, width, inputs, outputs, labels int }{
+			{1, 2, 1, 1, 1, 1}, {9, 3, 4, 4, 4, 3}, {8, 4, 8, 2, 1, 0}, {3, 2, 17, 1, 3, 0},
+		} {
+			t.Run(fmt.Sprint(kind, c), func(t *testing.T) {
+				t.Parallel()
+				rng := rand.New(rand.NewPCG(1, 2))
+				a := network.Architecture{Settings: network.Settings{Kind: kind, Layers: c.layers, Width: c.width}, Inputs: c.inputs, Outputs: c.outputs, Labels: c.labels}
+				weights := shifted(a.Initial(rng), 0.1, draw(rng, a.Size()))
+				in := network.Input{Rows: c.rows, X: draw(rng, c.rows*c.inputs), DX: draw(rng, c.rows*c.inputs), R: draw(rng, c.rows), T: draw(rng, c.rows), DR: -0.7, DT: 0.4}
+				for i := 0; i < c.rows && c.labels > 0; i++ {
+					in.Labels = append(in.Labels, i%(c.labels+1))
+				}
+				e, size := start(t, a, weights), c.rows*c.outputs
+				forward := func(in network.Input, keep network.Keep) (out, dout []float64) {
+					out, dout = make([]float64, size), make([]float64, size)
+					e.Forward(out, dout, in, keep)
+					return out, dout
+				}
+				along := func(by float64) []float64 {
+					moved, ones := in, slices.Repeat([]float64{1}, c.rows)
+					moved.X, moved.R, moved.T = shifted(in.X, by, in.DX), shifted(in.R, by*in.DR, ones), shifted(in.T, by*in.DT, ones)
+					out, _ := forward(moved, network.KeepNothing)
+					return out
+				}
+				_, dout := forward(in, network.KeepBoth)
+				difference := shifted(along(h), -1, along(-h))
+				floats.Scale(0.5/h, difference)
+				expectNear(t, "derivative", dout, difference, 1e-7)
+
+				cot, dcot := draw(rng, size), draw(rng, size)
+				e.Backward(network.Second, cot, dcot)
+				e.Backward(network.Second, cot, nil)
+				gradient := get(e, network.SecondGradient, a)
+				for _, tensor := range a.Tensors() {
+					direction := make([]float64, a.Size())
+					copy(tensor.Of(direction), draw(rng, tensor.Size))
+					cost := func(by float64) float64 {
+						e.Set(network.Weights, shifted(weights, by, direction))
+						out, dout := forward(in, network.KeepNothing)
+						return 2*floats.Dot(out, cot) + floats.Dot(dout, dcot)
+					}
+					expectNear(t, tensor.Name, []float64{floats.Dot(gradient, direction)}, []float64{(cost(h) - cost(-h)) / (2 * h)}, 1e-6)
+				}
+			})
+		}
+	}
+}
+
+// TestRepeatable runs engines side by side, through more shapes than they cache.
+func TestRepeatable(t *testing.T) {
+	a := network.Architecture{Settings: network.Settings{Kind: network.Paper, Layers: 2, Width: 3}, Inputs: 2, Outputs: 2}
+	var group sync.WaitGroup
+	results := make([][]float64, 3)
+	for i := range results {
+		rng := rand.New(rand.NewPCG(3, 4))
+		e := start(t, a, a.Initial(rng))
+		group.Go(func() {
+			for step, rows := range []int{1, 9, 17, 33, blockRows, 0, 1} {
+				out, dout := make([]float64, 2*rows), make([]float64, 2*rows)
+				e.Forward(out, dout, network.Input{Rows: rows, X: draw(rng, 2*rows), R: draw(rng, rows), T: draw(rng, rows), DT: 1}, network.KeepBoth)
+				e.Backward(network.First, out, dout)
+				e.Backward(network.Second, dout, nil)
+				e.Step(network.Update{Mix: [2]float64{1, 1}, Count: step + 1, Rate: 0.01})
+			}
+			results[i] = get(e, network.Weights, a)
+			if n := len(e.(*engine).programs); n != cached {
+				t.Errorf("%d graphs are cached, want %d", n, cached)
+			}
+		})
+	}
+	group.Wait()
+	for _, result := range results[1:] {
+		expectNear(t, "weights", result, results[0], 0)
+	}
+}
+
+func BenchmarkStep(b *testing.B) {
+	a := network.Architecture{Settings: network.Settings{Kind: network.Plain, Layers: 6, Width: 96}, Inputs: 3, Outputs: 3}
+	rng := rand.New(rand.NewPCG(5, 6))
+	e := start(b, a, a.Initial(rng))
+	in := network.Input{Rows: blockRows, X: draw(rng, 3*blockRows), R: draw(rng, blockRows), T: draw(rng, blockRows), DT: 1}
+	out, dout := make([]float64, 3*blockRows), make([]float64, 3*blockRows)
+	for b.Loop() {
+		e.Forward(out, dout, in, network.KeepValue)
+		e.Backward(network.First, out, nil)
+		e.Step(network.Update{Mix: [2]float64{1, 0}, Count: 1, Rate: 1e-4})
+	}
+}
