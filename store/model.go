@@ -16,6 +16,12 @@ const (
 	Failed      Status = "failed"
 )
 
+// Statuses lists them all.
+func Statuses() []Status { return []Status{Done, Running, Interrupted, Diverged, Failed} }
+
+// IsResult reports whether a run of this status is never done again.
+func (s Status) IsResult() bool { return s == Done || s == Diverged }
+
 // An Identity is everything that decides a run's numbers, and Key is its hash.
 type Identity struct {
 	Key             string
@@ -45,7 +51,9 @@ type Run struct {
 	ID int64
 	Identity
 	Provenance
-	Experiment        string // the sweep that last planned it
+	Experiment        string   // the sweep that last planned it
+	Experiments       []string // that one, then the others that plan it
+	Host              string   // of its latest attempt
 	Status            Status
 	Error             string // why it failed or diverged
 	Started, Finished time.Time

@@ -1,0 +1,206 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rmfbench/rmfbench/internal/fault"
+)
+
+// A Filter selects the runs that match every field that is not empty, and any
+// item of a list.
+type Filter struct {
+	IDs  []int64
+	Keys []string
+	// Experiments match every sweep that plans a run, not only the last.
+	Experiments       []string
+	Methods, Datasets []string
+	Seeds             []int64
+	Statuses          []Status
+	Data              []string // keys of splits
+	Outside           bool     // only samples that were made elsewhere
+}
+
+// where is the filter's SQL condition, without Statuses, which depend on locks.
+func (f Filter) where() (condition string, args []any) {
+	terms := []string{"true"}
+	add := func(term string, n int, values any) {
+		if n > 0 {
+			terms = append(terms, term)
+			args = append(args, slices.Repeat([]any{jsonText{values}}, strings.Count(term, "?"))...)
+		}
+	}
+	add(`id`+among, len(f.IDs), f.IDs)
+	add(`key`+among, len(f.Keys), f.Keys)
+	add(`method`+among, len(f.Methods), f.Methods)
+	add(`dataset`+among, len(f.Datasets), f.Datasets)
+	add(`seed`+among, len(f.Seeds), f.Seeds)
+	add(`data`+among, len(f.Data), f.Data)
+	add(`(experiment`+among+` OR key IN (SELECT run_key FROM sweeps s JOIN entries ON sweep = s.id WHERE s.experiment`+among+`))`,
+		len(f.Experiments), f.Experiments)
+	if f.Outside {
+		terms = append(terms, `outside`)
+	}
+	return strings.Join(terms, " AND "), args
+}
+
+// Runs returns the runs that match, oldest first. One whose process has died is
+// Interrupted, whatever its row says.
+func (s *Store) Runs(f Filter) (runs []Run, err error) {
+	// Locks are tested before the snapshot is taken, or a run that finished in
+	// between would seem to have died.
+	var dead []string
+	if err := s.read(func(tx *sql.Tx) error {
+		dead, err = s.deadLocks(tx)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	err = s.read(func(tx *sql.Tx) error {
+		runs, err = selectRuns(tx, f, func(lock, _ string) bool { return !slices.Contains(dead, lock) })
+		return err
+	})
+	return runs, err
+}
+
+// Lookup returns, by key, those of the runs that have begun.
+func (s *Store) Lookup(keys []string) (map[string]Run, error) {
+	found := make(map[string]Run, len(keys))
+	if len(keys) == 0 {
+		return found, nil
+	}
+	runs, err := s.Runs(Filter{Keys: keys})
+	for _, r := range runs {
+		found[r.Key] = r
+	}
+	return found, err
+}
+
+// Find returns the run with that id, or the only one whose key starts so. A
+// short number is always an id, lest a mistyped one match some key.
+func (s *Store) Find(idOrKeyPrefix string) (Run, error) {
+	const longestID = 7
+	var ids []int64
+	if id, err := strconv.ParseInt(idOrKeyPrefix, 10, 64); idOrKeyPrefix == "" || err == nil && len(idOrKeyPrefix) <= longestID {
+		ids = []int64{id}
+	} else if err := s.read(func(tx *sql.Tx) error {
+		ids, err = column[int64](tx, `SELECT id FROM runs WHERE key = ?1
+			OR substr(key, 1, length(?1)) = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE key = ?1)`, idOrKeyPrefix)
+		return err
+	}); err != nil {
+		return Run{}, err
+	}
+	if len(ids) > 1 {
+		return Run{}, fault.Input("the keys of %d runs start with %q; give more of the key, or the run's id", len(ids), idOrKeyPrefix)
+	}
+	if len(ids) == 1 {
+		if runs, err := s.Runs(Filter{IDs: ids}); err != nil {
+			return Run{}, err
+		} else if len(runs) == 1 {
+			return runs[0], nil
+		}
+	}
+	return Run{}, fault.Input("run %.100q is %w %s; bench runs lists the ids", idOrKeyPrefix, ErrNotFound, s.name)
+}
+
+// current returns a run as it stands within a write transaction.
+func (s *Store) current(tx *sql.Tx, key string) (r Run, found bool, err error) {
+	runs, err := selectRuns(tx, Filter{Keys: []string{key}}, s.alive)
+	if len(runs) == 0 {
+		return Run{}, false, err
+	}
+	return runs[0], true, err
+}
+
+const runColumns = `experiment, method, dataset, seed, status, error, outside, steps, seconds, train_seconds,
+	started, finished, data, code, scorer, git_commit, git_dirty, engine, isa, cpu, threads, host`
+
+// fields points to what runColumns names, for reading and for writing.
+func (r *Run) fields() []any {
+	return []any{&r.Experiment, &r.Method, &r.Dataset, &r.Seed, (*string)(&r.Status), &r.Error, &r.Outside, &r.Steps, &r.Seconds, &r.TrainSeconds,
+		timeText{&r.Started}, timeText{&r.Finished}, &r.Data, &r.Code, &r.Scorer, &r.Commit, &r.Dirty, &r.Engine, &r.ISA, &r.CPU, &r.Threads, &r.Host}
+}
+
+// putRun writes a run's own row, without a lock, and sets its ID.
+func putRun(tx *sql.Tx, r *Run) (err error) {
+	r.ID, err = upsert(tx, "runs", r.Key, runColumns+", settings, lock", append(r.fields(), jsonText{r.Settings}, nil))
+	return err
+}
+
+func putMetrics(tx *sql.Tx, runID int64, metrics map[string]float64) error {
+	if _, err := tx.Exec(`DELETE FROM metrics WHERE run = ?`, runID); err != nil {
+		return err
+	}
+	var values []any
+	for name, value := range metrics {
+		values = append(values, runID, name, value)
+	}
+	return insert(tx, "metrics", "run, name, value", values)
+}
+
+func selectRuns(tx *sql.Tx, f Filter, alive func(lock, host string) bool) ([]Run, error) {
+	var (
+		runs           []Run
+		texts          []string
+		r              Run
+		settings, lock string
+	)
+	condition, args := f.where()
+	err := each(tx, `SELECT `+runColumns+`, id, key, settings, coalesce(lock, '') FROM runs WHERE `+condition+` ORDER BY id`,
+		args, append(r.fields(), &r.ID, &r.Key, &settings, &lock), func() {
+			if r.Status == Running && !alive(lock, r.Host) {
+				r.Status = Interrupted
+			}
+			if len(f.Statuses) == 0 || slices.Contains(f.Statuses, r.Status) {
+				runs, texts = append(runs, r), append(texts, settings)
+			}
+		})
+	if err != nil || len(runs) == 0 {
+		return nil, err
+	}
+	parsed := map[string]map[string]any{} // seeds share their settings
+	for i, text := range texts {
+		settings, ok := parsed[text]
+		if !ok {
+			if err := json.Unmarshal([]byte(text), &settings); err != nil {
+				return nil, fault.Input("the settings of run %d are damaged: %w", runs[i].ID, err)
+			}
+			parsed[text] = settings
+		}
+		runs[i].Settings = maps.Clone(settings)
+	}
+	return runs, complete(tx, runs)
+}
+
+// complete reads the runs' Metrics and Experiments.
+func complete(tx *sql.Tx, runs []Run) error {
+	ids := make([]int64, len(runs))
+	byID := make(map[int64]*Run, len(runs))
+	for i := range runs {
+		r := &runs[i]
+		ids[i], byID[r.ID] = r.ID, r
+		r.Metrics = map[string]float64{}
+		if r.Experiment != "" {
+			r.Experiments = []string{r.Experiment}
+		}
+	}
+	var (
+		id    int64
+		name  string
+		value measured
+	)
+	args := []any{jsonText{ids}}
+	if err := each(tx, `SELECT run, name, value FROM metrics WHERE run`+among, args, []any{&id, &name, &value}, func() {
+		byID[id].Metrics[name] = float64(value)
+	}); err != nil {
+		return err
+	}
+	return each(tx, `SELECT DISTINCT r.id, s.experiment FROM runs r JOIN entries ON run_key = r.key JOIN sweeps s ON s.id = sweep
+		WHERE s.experiment != r.experiment AND r.id`+among+` ORDER BY 2`, args, []any{&id, &name}, func() {
+		byID[id].Experiments = append(byID[id].Experiments, name)
+	})
+}
