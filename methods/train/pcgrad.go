@@ -17,6 +17,18 @@ func separate(p network.Products) tasks {
 	return tasks{first: p.First - 2*p.Cross + p.Second, cross: p.Cross - p.Second, second: p.Second}
 }
 
+// join reports the gradient cosine, and returns the slots' weights in the update.
+func (s *stage) join(p network.Products, report *Report) [2]float64 {
+	if report.HasCosine {
+		report.Cosine = separate(p).cosine()
+		report.HasCosine = !math.IsNaN(report.Cosine)
+	}
+	if s.Surgery && report.HasCosine {
+		return separate(p).pcgrad()
+	}
+	return [2]float64{1, 0}
+}
+
 // cosine is NaN when a gradient is zero.
 func (t tasks) cosine() float64 {
 	if !(t.first > 0 && t.second > 0) {

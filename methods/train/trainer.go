@@ -39,6 +39,12 @@ func (j Job) Architecture() network.Architecture {
 	return j.Method.Architecture(j.Manifold, j.Network, classes)
 }
 
+// Operations roughly counts a step's floating-point operations: two for each weight
+// and row in the forward pass, four in the backward pass, and one for derivatives.
+func (j Job) Operations() float64 {
+	return 7 * float64(j.Settings.Batch) * float64(j.Architecture().Size())
+}
+
 // ErrDiverged means that the loss or its gradient is no longer finite.
 var ErrDiverged = errors.New("the loss or its gradient is not finite")
 
@@ -121,15 +127,7 @@ func (t *Trainer) Step(ctx context.Context) (Report, error) {
 		return report, err
 	}
 	products := engine.Products()
-	mix := [2]float64{1, 0}
-	if report.HasCosine {
-		tasks := separate(products)
-		report.Cosine = tasks.cosine()
-		report.HasCosine = !math.IsNaN(report.Cosine)
-		if current.Surgery {
-			mix = tasks.pcgrad()
-		}
-	}
+	mix := current.join(products, &report)
 	length := gradientLength(products, mix)
 	if sum := report.Loss + length; math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return report, ErrDiverged
@@ -151,7 +149,6 @@ func (t *Trainer) Step(ctx context.Context) (Report, error) {
 func (t *Trainer) accumulate(ctx context.Context, current *stage, step int) (Report, error) {
 	var report Report
 	rows, block := t.job.Settings.Batch, t.engines[0].Block()
-	weight := 1 / float64(rows)
 	t.batches.rng.Jump(t.taken)
 	for done := 0; done < rows; {
 		if err := ctx.Err(); err != nil {
@@ -170,15 +167,20 @@ func (t *Trainer) accumulate(ctx context.Context, current *stage, step int) (Rep
 		if t.teacher != nil {
 			t.teacher.Labels = t.net.Labels
 		}
-		terms := current.Evaluate(t.net, b, equal)
-		report.Loss += weight * terms.Loss
-		t.net.Backward(network.First, weight, terms.ByU, terms.ByDU)
-		if terms.Cross.Data != nil && current.watched {
-			t.net.Backward(network.Second, weight, terms.Cross, methods.Rows{})
-			report.HasCosine = true
-		}
+		current.learn(t.net, b, equal, 1/float64(rows), &report)
 	}
 	return report, nil
+}
+
+// learn adds one block's share of the loss and of its gradients.
+func (s *stage) learn(net *methods.Field, b methods.Batch, equal bool, weight float64, report *Report) {
+	terms := s.Evaluate(net, b, equal)
+	report.Loss += weight * terms.Loss
+	net.Backward(network.First, weight, terms.ByU, terms.ByDU)
+	if terms.Cross.Data != nil && s.watched {
+		net.Backward(network.Second, weight, terms.Cross, methods.Rows{})
+		report.HasCosine = true
+	}
 }
 
 // Weights returns the running average of the weights, which is what gets scored.
