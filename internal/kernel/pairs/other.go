@@ -1,0 +1,3 @@
+package pairs
+
+func vectorStages() []stages { return nil }
