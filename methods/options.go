@@ -25,6 +25,6 @@ type DistillOptions struct {
 	CMT        float64 `toml:"cmt" default:"0" min:"0" max:"100" help:"Length of the CMT stage before distillation, likewise."`
 	Bootstrap  float64 `toml:"bootstrap" default:"0" min:"0" max:"100" help:"Length of the closing stage at λ = 0, likewise."`
 	Lambda     float64 `toml:"lambda" default:"1" min:"0" max:"1" help:"The teacher's share λ of the target velocity."`
-	Ramp       float64 `toml:"ramp" default:"0" min:"0" max:"1" help:"Share of λ that is taken away, linearly, by the end of distillation."`
+	Ramp       string  `toml:"ramp" default:"none" enum:"none,up,down" help:"Whether λ stays fixed, rises from 0 to its value, or falls from it to 0."`
 	Derivative string  `toml:"derivative" default:"exact" enum:"exact,finite-difference" help:"How the derivative of u is taken."`
 }

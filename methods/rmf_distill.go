@@ -23,7 +23,13 @@ func distillStages(options Options) []Objective {
 }
 
 func taughtVelocity(_ *Field, b Batch) Rows {
-	lambda := b.Options.Distill.Lambda * (1 - b.Options.Distill.Ramp*b.Progress)
+	lambda := b.Options.Distill.Lambda
+	switch b.Options.Distill.Ramp {
+	case "up":
+		lambda *= b.Progress
+	case "down":
+		lambda *= 1 - b.Progress
+	}
 	return b.V.Mix(1-lambda, b.Teacher.At(b.X, b.T, b.T), lambda)
 }
 

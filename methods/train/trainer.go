@@ -108,9 +108,6 @@ func (t *Trainer) Close() {
 	}
 }
 
-// Taken counts the steps so far.
-func (t *Trainer) Taken() int { return t.taken }
-
 // Step takes the next step. After an error the weights are those of the last
 // whole step: the trainer can give its State, but must not step again.
 // Stepping past the job's last step goes on at its final rate.
