@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -53,6 +54,7 @@ func (s *Store) Claim(identity Identity, provenance Provenance, experiment strin
 			return busy(earlier)
 		case !found:
 			earlier.Started = now()
+			_ = os.Remove(s.CheckpointPath(identity.Key)) // of a run whose curves are gone
 		}
 		c.run = earlier
 		c.run.Identity, c.run.Provenance, c.run.Experiment = identity, provenance, experiment
@@ -131,7 +133,7 @@ func (c *Claim) SaveSamples(p Points) error {
 // Finish stores the outcome in one transaction and ends the claim, even if it
 // fails: the run then reads as interrupted. A result removes the run's checkpoint.
 func (c *Claim) Finish(o Outcome) error {
-	err := c.write(func(tx *sql.Tx) error {
+	return c.end(o.Status, func(tx *sql.Tx) error {
 		if o.Status == Running {
 			return errors.New("a run cannot finish as running")
 		}
@@ -149,11 +151,19 @@ func (c *Claim) Finish(o Outcome) error {
 			o.Status, o.Error, o.Outside, timeText{&finished}, c.run.ID)
 		return err
 	})
-	if err == nil && o.Status.IsResult() {
-		c.store.tidy(c.run.Key, o.Status)
-	}
+}
+
+// end runs the claim's last transaction, which gives the run that status.
+func (c *Claim) end(status Status, last func(*sql.Tx) error) error {
 	c.store.claims.Delete(c)
-	return errors.Join(err, unlock(c.lock))
+	if err := c.write(last); err != nil {
+		_ = c.lock.Close() // its file stays, as a killed process's would
+		return err
+	}
+	if status.IsResult() { // any other run may have its next claim already
+		c.store.tidy(c.run.Key, status)
+	}
+	return unlock(c.lock)
 }
 
 // Close leaves the run interrupted. After Finish it does nothing, so it can be deferred.

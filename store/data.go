@@ -59,5 +59,9 @@ func (s *Store) SaveReferences(dataKey, scorer string, references map[string]flo
 	for name, value := range references {
 		values = append(values, dataKey, scorer, name, value)
 	}
+	return s.putReferences(values)
+}
+
+func (s *Store) putReferences(values []any) error {
 	return s.write(func(tx *sql.Tx) error { return insert(tx, "data_metrics", "data, scorer, name, value", values) })
 }

@@ -116,6 +116,15 @@ func (s *Store) current(tx *sql.Tx, key string) (r Run, found bool, err error) {
 	return runs[0], true, err
 }
 
+// Experiments returns the names of all that have a sweep or a run, sorted.
+func (s *Store) Experiments() (names []string, err error) {
+	err = s.read(func(tx *sql.Tx) error {
+		names, err = column[string](tx, `SELECT experiment FROM sweeps UNION SELECT experiment FROM runs WHERE experiment != '' ORDER BY 1`)
+		return err
+	})
+	return names, err
+}
+
 const runColumns = `experiment, method, dataset, seed, status, error, outside, steps, seconds, train_seconds,
 	started, finished, data, code, scorer, git_commit, git_dirty, engine, isa, cpu, threads, host`
 
@@ -178,11 +187,10 @@ func selectRuns(tx *sql.Tx, f Filter, alive func(lock, host string) bool) ([]Run
 
 // complete reads the runs' Metrics and Experiments.
 func complete(tx *sql.Tx, runs []Run) error {
-	ids := make([]int64, len(runs))
 	byID := make(map[int64]*Run, len(runs))
 	for i := range runs {
 		r := &runs[i]
-		ids[i], byID[r.ID] = r.ID, r
+		byID[r.ID] = r
 		r.Metrics = map[string]float64{}
 		if r.Experiment != "" {
 			r.Experiments = []string{r.Experiment}
@@ -193,7 +201,7 @@ func complete(tx *sql.Tx, runs []Run) error {
 		name  string
 		value measured
 	)
-	args := []any{jsonText{ids}}
+	args := []any{jsonText{idsOf(runs)}}
 	if err := each(tx, `SELECT run, name, value FROM metrics WHERE run`+among, args, []any{&id, &name, &value}, func() {
 		byID[id].Metrics[name] = float64(value)
 	}); err != nil {

@@ -53,6 +53,7 @@ CREATE TABLE runs ( -- one model, from the moment that its training begins
   host          TEXT NOT NULL,
   lock          TEXT                  -- while running, the file that its process holds locked
 );
+CREATE INDEX runs_outside ON runs (id) WHERE outside;
 CREATE INDEX runs_by_lock ON runs (lock, host) WHERE lock IS NOT NULL;
 
 CREATE TABLE metrics (
