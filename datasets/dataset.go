@@ -47,3 +47,12 @@ type Column struct {
 	Name     string
 	Position int
 }
+
+// Positions are the columns with these numbers.
+func Positions(numbers ...int) []Column {
+	columns := make([]Column, len(numbers))
+	for i, n := range numbers {
+		columns[i].Position = n
+	}
+	return columns
+}

@@ -1,0 +1,252 @@
+package datasets
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/rmfbench/rmfbench/datasets/table"
+	"github.com/rmfbench/rmfbench/internal/fault"
+)
+
+// plain spells a column's name without case, spaces or punctuation.
+func plain(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKC.String(name))
+}
+
+// unitless is plain without a unit at the end, as in "Lat (°N)" or "phi_deg".
+func unitless(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	units := []string{"deg", "degree", "degrees", "dd", "decimal", "rad", "radians", "n", "north", "e", "east"}
+	for len(words) > 1 && slices.Contains(units, words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
+	return plain(strings.Join(words, ""))
+}
+
+// where lists the indices of the names that match.
+func where(names []string, match func(string) bool) (found []int) {
+	for i, name := range names {
+		if match(name) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// named lists the columns of that name, under the strictest spelling that finds any.
+func named(names []string, name string) []int {
+	for _, spell := range []func(string) string{strings.TrimSpace, plain, unitless} {
+		want := spell(name)
+		if found := where(names, func(s string) bool { return want != "" && spell(s) == want }); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// byRole lists the columns that go by the first of a role's names that any does.
+func byRole(names []string, role string) []int {
+	for name := range strings.FieldsSeq(role) {
+		if found := where(names, func(s string) bool { return unitless(s) == name }); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// recognise lists the columns whose names say that they are these coordinates.
+func (c *coords) recognise(names []string) (columns []int) {
+	if c.roles == nil {
+		family := regexp.MustCompile("^(" + c.family + ")$")
+		return where(names, func(s string) bool { return family.MatchString(unitless(s)) })
+	}
+	for _, role := range c.roles {
+		found := byRole(names, role)
+		if found == nil {
+			return nil
+		}
+		columns = append(columns, found...)
+	}
+	return columns
+}
+
+// isHeader reports whether a line has the names that the source asks for or, if
+// it asks for none, the usual ones.
+func (r *reader) isHeader(names []string) bool {
+	asked := false
+	for _, c := range append(slices.Clip(r.Columns), r.Label) {
+		if c.Name != "" {
+			if asked = true; named(names, c.Name) == nil {
+				return false
+			}
+		}
+	}
+	// One word of a title can be the name of an angle or an axis.
+	return asked || len(r.coords.recognise(names)) >= min(2, len(names))
+}
+
+// locate finds a column that the source names or numbers.
+func (r *reader) locate(c Column) (int, error) {
+	t := r.table
+	if c.Name == "" {
+		if c.Position < 1 || c.Position > t.Width {
+			return 0, t.Errorf("there is no column %d; the columns are numbered from 1 to %d", c.Position, t.Width)
+		}
+		return c.Position - 1, nil
+	}
+	switch found := named(t.Names, c.Name); {
+	case t.Names == nil:
+		return 0, t.Errorf("no header with a name for each of the %d columns has %s; give the column's position from 1", t.Width, table.Quote(c.Name))
+	case found == nil:
+		return 0, t.Errorf("%v", fault.Unknown("column", c.Name, printable(t.Names)))
+	case len(found) > 1:
+		return 0, t.Errorf("%s are all called %s; give the position of one", t.Describe(found...), table.Quote(c.Name))
+	default:
+		return found[0], nil
+	}
+}
+
+func printable(names []string) (safe []string) {
+	for _, name := range names {
+		safe = append(safe, strings.Trim(table.Quote(name), `"`))
+	}
+	return safe
+}
+
+// chooseColumns sets the columns of the label and of the coordinates.
+func (r *reader) chooseColumns() (err error) {
+	if r.label = -1; r.Label != (Column{}) {
+		if r.label, err = r.locate(r.Label); err != nil {
+			return err
+		}
+	}
+	if len(r.Columns) == 0 {
+		r.columns, err = r.findColumns()
+		return err
+	}
+	for _, c := range r.Columns {
+		i, err := r.locate(c)
+		if err != nil {
+			return err
+		}
+		if i == r.label || slices.Contains(r.columns, i) {
+			return r.table.Errorf("%s is asked for twice", r.table.Describe(i))
+		}
+		r.columns = append(r.columns, i)
+	}
+	if r.count != 0 && len(r.columns) != r.count {
+		return r.table.Errorf("coords %q takes %d columns, not %d", r.coords.name, r.count, len(r.columns))
+	}
+	return r.checkOrder()
+}
+
+// checkOrder refuses columns whose own names put them in another order, as when
+// longitude comes first, or a quaternion's w is at the wrong end.
+func (r *reader) checkOrder() error {
+	if r.table.Names == nil || r.coords.roles == nil {
+		return nil
+	}
+	var names []string
+	for _, c := range r.columns {
+		names = append(names, r.table.Names[c])
+	}
+	order := r.coords.recognise(names)
+	if len(order) != len(names) || slices.IsSorted(order) {
+		return nil
+	}
+	for i := range order {
+		order[i] = r.columns[order[i]]
+	}
+	return r.table.Errorf("%s are not in the order of coords %q; write %s", r.table.Describe(r.columns...), r.coords.name, setting(order))
+}
+
+// findColumns picks the coordinates when there is no doubt: by their usual
+// names, or as all the numeric columns.
+func (r *reader) findColumns() ([]int, error) {
+	t := r.table
+	numeric, doubtful := r.numericColumns()
+	known := slices.DeleteFunc(r.coords.recognise(t.Names), func(c int) bool { return c == r.label })
+	unknown := slices.DeleteFunc(slices.Clone(numeric), func(c int) bool {
+		return slices.Contains(known, c) || slices.Contains(doubtful, c)
+	})
+	// A header of other names may hide another order, as "x, y" does.
+	anonymous := t.Names == nil || len(r.coords.roles) != 2 || !slices.ContainsFunc(t.Names, func(s string) bool { return s != "" && !table.IsNumber(s) })
+	switch {
+	case r.count != 0 && len(known) == r.count, r.count == 0 && len(known) > 0 && len(unknown) == 0:
+		return known, nil
+	case r.count != 0 && len(numeric) == r.count && anonymous, r.count == 0 && len(numeric) > 0 && len(doubtful) == 0 && len(known) == 0:
+		return numeric, nil
+	case len(numeric) == 0:
+		return nil, t.Errorf("no column holds numbers")
+	}
+	wanted := "the coordinates"
+	if r.count != 0 {
+		wanted = fmt.Sprintf("the %d coordinates", r.count)
+	}
+	if r.samples {
+		return nil, t.Errorf("there are numbers in %s, but a point has %s of coords %q; keep just those columns, or say which coords the file has", t.Describe(numeric...), wanted, r.coords.name)
+	}
+	if len(numeric) < r.count {
+		return nil, t.Errorf("coords %q takes %d columns, but there are numbers only in %s", r.coords.name, r.count, t.Describe(numeric...))
+	}
+	if r.count != 0 {
+		unknown = numeric[len(numeric)-r.count:]
+	} else if unknown = slices.Concat(known, unknown); len(unknown) == 0 {
+		unknown = numeric
+	}
+	return nil, t.Errorf("cannot tell which of %s are %s of coords %q; list them in order, by name or position, as in %s", t.Describe(numeric...), wanted, r.coords.name, setting(unknown))
+}
+
+func setting(columns []int) string {
+	positions := make([]string, len(columns))
+	for i, c := range columns {
+		positions[i] = fmt.Sprint(c + 1)
+	}
+	return "columns = [" + strings.Join(positions, ", ") + "]"
+}
+
+// numericColumns lists the columns with numbers in their first rows, but for the
+// label and the index that pandas writes. Doubtful ones look like a clock, a
+// counter or a class: they only rise, or they alone are whole numbers.
+func (r *reader) numericColumns() (numeric, doubtful []int) {
+	var whole []int
+	for c := range r.table.Width {
+		var values []float64
+		words := 0
+		for _, row := range r.table.Head {
+			if c >= len(row) || row[c] == "" || r.isMarker(row[c]) {
+				continue
+			}
+			if v, _, _ := table.ParseNumber(row[c]); !table.IsNumber(row[c]) {
+				words++
+			} else if !math.IsNaN(v) {
+				values = append(values, v)
+			}
+		}
+		if len(values) <= words || c == r.label || c == 0 && r.table.Names != nil && r.table.Names[0] == "" {
+			continue
+		}
+		numeric = append(numeric, c)
+		if slices.IsSorted(values) {
+			doubtful = append(doubtful, c)
+		}
+		if !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }) {
+			whole = append(whole, c)
+		}
+	}
+	if len(whole) < len(numeric) {
+		doubtful = append(doubtful, whole...)
+	}
+	return numeric, doubtful
+}

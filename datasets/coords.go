@@ -1,0 +1,140 @@
+package datasets
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/internal/fault"
+)
+
+// Ambient, as coords, means the coordinates that the manifold itself uses.
+const Ambient = "ambient"
+
+// slack is how far a unit vector's length, or a product of a rotation's rows,
+// may be off. Rounding to two decimals moves them by less than 0.02.
+const slack = 0.03
+
+// A coords is a way to write a point as a row of numbers.
+type coords struct {
+	name     string
+	manifold string
+	// ambient is the manifold's number of coordinates, or 0 if it has one for each column.
+	ambient int
+	// native marks the coordinates that Ambient stands for.
+	native bool
+	// roles holds, for each column, the names that it goes by. We write the first.
+	// Without roles, any number of columns will do, and we number them after stem.
+	roles []string
+	stem  string
+	// family matches the names that numbered columns go by.
+	family string
+	// hemispheres holds each column's letters, the positive one first.
+	hemispheres []string
+	// ifRadians bounds what each column would hold had it been written in radians;
+	// the last bound serves the remaining columns. It is nil unless they are degrees.
+	ifRadians []float64
+
+	// decode checks a row and writes its point. encode does the reverse.
+	decode func(dst, row []float64) *misfit
+	encode func(row, x []float64)
+}
+
+// A misfit says why a row is not a point.
+type misfit struct {
+	column int // among the point's own, or wholeRow
+	reason string
+}
+
+const wholeRow = -1
+
+func misfitf(column int, format string, args ...any) *misfit {
+	return &misfit{column, fmt.Sprintf(format, args...)}
+}
+
+var allCoords = []*coords{&latLon, &unitVector, &degrees, &radians, &matrix, &rotationVector, &quaternionXYZW, &quaternionWXYZ}
+
+// CoordsNames lists the values of a Source's Coords.
+func CoordsNames() []string {
+	names := make([]string, len(allCoords))
+	for i, c := range allCoords {
+		names[i] = c.name
+	}
+	return names
+}
+
+func findCoords(name string) (*coords, error) {
+	i := slices.Index(CoordsNames(), name)
+	if i < 0 {
+		return nil, fault.Unknown("coords", name, CoordsNames())
+	}
+	return allCoords[i], nil
+}
+
+// CheckCoords reports whether points of m can be written in these coords.
+func CheckCoords(m geometry.Manifold, name string) error {
+	_, err := coordsOn(m, name)
+	return err
+}
+
+// coordsOn finds coords, Ambient among them, that describe points of m.
+func coordsOn(m geometry.Manifold, name string) (*coords, error) {
+	valid := []string{Ambient}
+	for _, c := range allCoords {
+		if c.manifold != m.Name() || c.ambient != 0 && c.ambient != m.Ambient() {
+			continue
+		}
+		if c.name == name || c.native && name == Ambient {
+			return c, nil
+		}
+		valid = append(valid, c.name)
+	}
+	if name == Ambient {
+		return embedding(m), nil
+	}
+	return nil, fault.Input("points of this %s cannot be in coords %q; choose from %s", m.Name(), name, strings.Join(valid, ", "))
+}
+
+// embedding is Ambient on a manifold that has no coords of its own.
+func embedding(m geometry.Manifold) *coords {
+	flat := make([]float64, m.Ambient())
+	return &coords{
+		name: Ambient, manifold: m.Name(), stem: "x", family: `x\d+`, encode: same,
+		decode: func(dst, row []float64) *misfit {
+			m.Flatten(flat, row)
+			m.Nearest(dst, flat)
+			for i := range dst {
+				if !(math.Abs(dst[i]-row[i]) <= slack) {
+					return misfitf(wholeRow, "this is not a point of the %s", m.Name())
+				}
+			}
+			return nil
+		},
+	}
+}
+
+func same(row, x []float64) { copy(row, x) }
+
+// header names the columns of a point of m.
+func (c *coords) header(m geometry.Manifold) []string {
+	var names []string
+	for _, role := range c.roles {
+		names = append(names, strings.Fields(role)[0])
+	}
+	for i := 0; c.roles == nil && i < m.Ambient(); i++ {
+		names = append(names, c.stem+strconv.Itoa(i+1))
+	}
+	return names
+}
+
+// unitLength checks that a row is a unit vector but for rounding, and returns its length.
+func unitLength(row []float64, what string) (float64, *misfit) {
+	length := math.Sqrt(geometry.Dot(row, row))
+	if !(math.Abs(length-1) <= slack) {
+		return 0, misfitf(wholeRow, "this %s has length %.4g, not 1; check that these are the right columns, or normalise it", what, length)
+	}
+	return length, nil
+}

@@ -1,0 +1,64 @@
+package datasets
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// grid rounds a coordinate to about a millionth, which hides the last bits that
+// depend on a number's spelling and on whether the CPU fuses multiply-adds. The
+// step is irrational, so that no round decimal or binary value lies on an edge.
+func grid(x float64) uint32 {
+	const steps, positive = 4e5 * math.E, 1 << 24
+	return uint32(int64(x*steps + (positive + 0.5)))
+}
+
+// hash is the SHA-256 of the manifold, the rounded points in order, and the labels.
+func (d *Dataset) hash() string {
+	const chunk = 4096
+	h := sha256.New()
+	fmt.Fprintf(h, "%s %d %d %q\n", d.Manifold.Name(), d.Manifold.Ambient(), len(d.Points), d.Classes)
+	buffer := make([]byte, 4*chunk)
+	for values := range slices.Chunk(d.Points, chunk) {
+		for i, x := range values {
+			binary.LittleEndian.PutUint32(buffer[4*i:], grid(x))
+		}
+		h.Write(buffer[:4*len(values)])
+	}
+	for labels := range slices.Chunk(d.Labels, chunk) {
+		for i, label := range labels {
+			binary.LittleEndian.PutUint32(buffer[4*i:], uint32(label))
+		}
+		h.Write(buffer[:4*len(labels)])
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+// noteTwins adds a note if repeated points let a model score by memorising. Of
+// k equal points, one in the test set has none in training with chance 0.2^(k−1).
+func (d *Dataset) noteTwins() {
+	const worthNoting = 0.1
+	n := d.Count(d.Part)
+	copies := make(map[uint64]int32, n)
+	for x := range slices.Chunk(d.Points, d.Manifold.Ambient()) {
+		var key uint64
+		for _, v := range x {
+			key = (key ^ key>>32 ^ uint64(grid(v))) * 0x9e3779b97f4a7c15
+		}
+		copies[key]++
+	}
+	if float64(n-len(copies)) < worthNoting/2*float64(n) { // too few repeats to reach it
+		return
+	}
+	share := 0.0
+	for _, k := range copies {
+		share += float64(k) * (1 - math.Pow(0.2, float64(k-1))) / float64(n)
+	}
+	if share >= worthNoting {
+		d.Notes = append(d.Notes, fmt.Sprintf("%s has %d distinct points in %d rows, so about %.0f%% of its test points have a twin in training.", d.Title, len(copies), n, 100*share))
+	}
+}

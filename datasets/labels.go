@@ -1,0 +1,98 @@
+package datasets
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/rmfbench/rmfbench/datasets/table"
+)
+
+const longestLabel = 100
+
+// classes numbers the labels of a file.
+type classes struct {
+	names []string
+	index map[string]int // of each spelling met
+}
+
+// find returns the index of a cell's class, which it adds if new.
+func (c *classes) find(cell string) (int, error) {
+	if i, ok := c.index[cell]; ok {
+		return i, nil
+	}
+	name := className(cell)
+	i := slices.IndexFunc(c.names, func(other string) bool { return strings.EqualFold(other, name) })
+	switch {
+	case i >= 0 && c.names[i] != name:
+		return 0, fmt.Errorf("the label %s differs from %s only in letter case; spell one class one way, and two classes further apart", table.Quote(name), table.Quote(c.names[i]))
+	case i >= 0:
+	case strings.ContainsRune(name, utf8.RuneError):
+		return 0, fmt.Errorf("the label %s is not in UTF-8; save the file as UTF-8", table.Quote(name))
+	case strings.ContainsFunc(name, unicode.IsControl) || utf8.RuneCountInString(name) > longestLabel:
+		return 0, fmt.Errorf("the label %s should be up to %d printable characters", table.Quote(name), longestLabel)
+	case len(c.names) == MaxClasses:
+		return 0, fmt.Errorf("there are more than the limit of %d classes; the label should be a column with a few repeated values", MaxClasses)
+	default:
+		i, c.names = len(c.names), append(c.names, strings.Clone(name))
+	}
+	if c.index == nil {
+		c.index = map[string]int{}
+	}
+	c.index[strings.Clone(cell)] = i // a clone lets go of the file's text
+	return i, nil
+}
+
+// className spells alike the labels that look alike, "2.0" and "2" included.
+func className(cell string) string {
+	name := norm.NFC.String(strings.Join(strings.Fields(cell), " "))
+	if whole, zeros, ok := strings.Cut(strings.Replace(name, ",", ".", 1), "."); ok && isWhole(whole) {
+		if v, err := strconv.ParseFloat(whole+"."+zeros, 64); err == nil && v == float64(int32(v)) {
+			return strconv.Itoa(int(v))
+		}
+	}
+	if guarded, ok := strings.CutPrefix(name, "'"); ok && spreadsheetSafe(guarded) == name {
+		return guarded
+	}
+	return name
+}
+
+func isWhole(text string) bool {
+	_, err := strconv.Atoi(text)
+	return err == nil
+}
+
+// spreadsheetSafe puts an apostrophe before a label that would be run as a formula.
+func spreadsheetSafe(name string) string {
+	if bare := strings.TrimLeft(name, "'"); bare != "" && strings.ContainsRune("=+-@", rune(bare[0])) && !isWhole(name) {
+		return "'" + name
+	}
+	return name
+}
+
+// sort puts the classes in order, shorter numbers first, and renumbers the labels.
+func (c *classes) sort(labels []int) {
+	rank := func(name string) int {
+		if isWhole(name) {
+			return len(name)
+		}
+		return longestLabel
+	}
+	sorted := slices.SortedFunc(slices.Values(c.names), func(a, b string) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a, b))
+	})
+	moved := make([]int, len(sorted))
+	for i, name := range c.names {
+		moved[i] = slices.Index(sorted, name)
+	}
+	for i, label := range labels {
+		labels[i] = moved[label]
+	}
+	c.names, c.index = sorted, nil
+}

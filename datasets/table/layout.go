@@ -1,0 +1,206 @@
+package table
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The layout is judged from the top of the file: up to headLines lines that are
+// not comments, within headBytes of the first.
+const (
+	headLines = 200
+	headBytes = 1 << 19
+)
+
+// A line is a scanned line, and the scanner as it was before and after it.
+type line struct {
+	before scanner
+	scanner
+}
+
+// top scans the head of the file. Of each block of comments it keeps the last few.
+func top(s scanner) (lines []line) {
+	const keptComments = 8
+	rows, size, comments := 0, 0, 0
+	for rows < headLines && (size < headBytes || rows < 30) {
+		s.cells = nil
+		before := s
+		if !s.scan() {
+			break
+		}
+		if !s.comment {
+			rows, size, comments = rows+1, size+len(s.raw), 0
+		} else if comments++; comments > keptComments {
+			lines = slices.Delete(lines, len(lines)-keptComments, len(lines)-keptComments+1)
+		}
+		lines = append(lines, line{before, s})
+	}
+	return lines
+}
+
+// numericRows are the cells of those lines that hold a number.
+func numericRows(lines []line) (rows [][]string) {
+	for _, l := range lines {
+		if !l.comment && slices.ContainsFunc(l.cells, IsNumber) {
+			rows = append(rows, l.cells)
+		}
+	}
+	return rows
+}
+
+// findSeparator picks the separator that leaves most digits in cells that are
+// numbers. Blanks also stand inside cells, so they win only where the others
+// find no table, or where every comma is a decimal comma.
+func findSeparator(content string) byte {
+	rowsWith := func(separator byte) [][]string {
+		return numericRows(top(scanner{rest: content, separator: separator}))
+	}
+	spaced := rowsWith(blanks)
+	best, most := byte(blanks), 0
+	for _, separator := range []byte("\t;|,") {
+		if !strings.Contains(content[:min(len(content), 16*headBytes)], string(separator)) {
+			continue
+		}
+		rows := slices.DeleteFunc(rowsWith(separator), func(row []string) bool { return len(row) < 2 })
+		digits := 0
+		for _, row := range rows {
+			for _, cell := range row {
+				if IsNumber(cell) {
+					digits += len(cell)
+				}
+			}
+		}
+		if digits > most && 2*len(rows) > len(spaced) {
+			best, most = separator, digits
+		}
+	}
+	decimalCommas := func(row []string) bool {
+		return count(row, IsNumber) > 1 && !slices.ContainsFunc(row, func(cell string) bool {
+			return strings.Contains(cell, ",") && (!IsNumber(cell) || cell[0] == ',' || cell[len(cell)-1] == ',')
+		})
+	}
+	if best == ',' && 2*count(spaced, decimalCommas) > max(len(spaced), len(rowsWith(','))) {
+		return blanks
+	}
+	return best
+}
+
+// findRows sets the width, names and head, and moves to the first row.
+func (t *Table) findRows(isHeader func([]string) bool) error {
+	lines := top(t.text.scanner)
+	rows := numericRows(lines)
+	if len(rows) == 0 {
+		return t.Errorf("there are no rows of numbers; the file should be delimited text, such as CSV, or a .npy array")
+	}
+	if t.Width = commonWidth(rows); t.Width > MaxColumns {
+		return t.Errorf("there are more than the limit of %d columns; each point should be one row", MaxColumns)
+	}
+	first := t.findHeader(lines, firstRow(lines, rows, t.Width), isHeader)
+	for _, l := range lines[first:] {
+		if !l.comment {
+			t.Head = append(t.Head, l.cells)
+		}
+	}
+	if len(t.Head) == 0 {
+		return t.Errorf("there are no rows below the header")
+	}
+	t.text.scanner, t.text.words = lines[first].before, -1
+	if i := slices.IndexFunc(t.Head, func(row []string) bool { return len(row) == t.Width }); i >= 0 {
+		t.text.words = firstWords(t.Head[i])
+	}
+	return nil
+}
+
+func commonWidth(rows [][]string) (width int) {
+	seen := map[int]int{}
+	for _, row := range rows {
+		if seen[len(row)]++; seen[len(row)] >= seen[width] {
+			width = len(row)
+		}
+	}
+	return width
+}
+
+// firstRow is the first line that may be data: it has the table's width and a
+// number, or it has mostly numbers. A damaged first row is thus an error later,
+// and is never taken for a title.
+func firstRow(lines []line, rows [][]string, width int) int {
+	return slices.IndexFunc(lines, func(l line) bool {
+		numbers := count(l.cells, IsNumber)
+		if l.comment || numbers == 0 || len(rows) > 1 && isRange(l.cells) {
+			return false
+		}
+		return len(l.cells) == width || numbers > 1 && 2*numbers > len(l.cells)
+	})
+}
+
+// isRange recognises "0,1,2", the header that pandas gives to unnamed columns.
+func isRange(cells []string) bool {
+	if cells[0] == "" {
+		cells = cells[1:]
+	}
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return len(cells) > 1
+}
+
+// findHeader sets the names and returns the line that the rows start at, given
+// the first line that looks like one.
+func (t *Table) findHeader(lines []line, first int, isHeader func([]string) bool) int {
+	if first < 0 {
+		first = len(lines)
+	}
+	for i, l := range lines {
+		if !l.comment && !isRange(l.cells) && firstWords(l.cells) >= 0 && isHeader(l.cells) {
+			t.Names, t.Width = l.cells, len(l.cells)
+			if i+1 < len(lines) && areUnits(lines[i+1].cells) {
+				i++
+			}
+			return i + 1
+		}
+	}
+	for _, l := range slices.Backward(lines[:first]) {
+		if names := t.commentNames(l); names != nil && isHeader(names) {
+			t.Names = names
+			return first
+		}
+	}
+	for _, l := range slices.Backward(lines[:first]) {
+		if !l.comment && !areUnits(l.cells) {
+			if len(l.cells) == t.Width {
+				t.Names = l.cells
+			}
+			break
+		}
+	}
+	return first
+}
+
+// commentNames reads a comment such as "# columns: t, x, y" as a name for each
+// column, or returns nil.
+func (t *Table) commentNames(l line) []string {
+	if !l.comment {
+		return nil
+	}
+	_, afterColon, _ := strings.Cut(l.raw, ":")
+	for _, text := range []string{afterColon, l.raw} {
+		for _, separator := range []byte{t.text.separator, ',', blanks} {
+			if names, _, _ := split(nil, text, separator); text != "" && len(names) == t.Width {
+				return names
+			}
+		}
+	}
+	return nil
+}
+
+// areUnits recognises the row of units that some catalogues put under the names.
+func areUnits(cells []string) bool {
+	return !slices.ContainsFunc(cells, IsNumber) && slices.ContainsFunc(cells, func(cell string) bool {
+		unit, _, _ := strings.Cut(strings.ToLower(strings.Trim(cell, "()[]")), "_")
+		return slices.Contains([]string{"deg", "degree", "degrees", "°", "rad", "radians", "-"}, unit)
+	})
+}

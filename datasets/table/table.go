@@ -1,0 +1,164 @@
+// Package table reads delimited text and NumPy arrays as rows of cells. It
+// finds the separator, the header and the first row, and knows nothing of what
+// the numbers mean.
+package table
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/rmfbench/rmfbench/internal/fault"
+)
+
+// The limits on a file.
+const (
+	MaxBytes   = 2 << 30
+	MaxRows    = 10_000_000
+	MaxColumns = 16_384
+)
+
+// A Table is a file, positioned before its first row.
+type Table struct {
+	Path  string
+	Names []string   // of the columns; nil without a header
+	Width int        // the number of columns
+	Rows  int        // an upper bound
+	Head  [][]string // the first rows, to judge the columns by
+
+	// Line is the current row's line from 1, or its row in an array.
+	Line int
+	// Commented counts the rows passed so far that were commented out.
+	Commented int
+
+	text  *text
+	array *array
+}
+
+// Open reads a file. A line before the data that isHeader accepts is the header;
+// failing that, it is the line of words just above the first row.
+func Open(path string, isHeader func(names []string) bool) (*Table, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	return Parse(path, f, info.Size(), isHeader)
+}
+
+// Parse is Open for content of about size bytes that goes by the name of path.
+func Parse(path string, r io.Reader, size int64, isHeader func(names []string) bool) (*Table, error) {
+	t := &Table{Path: path}
+	tooLarge := t.Errorf("larger than the limit of %d GiB; keep fewer rows or columns", MaxBytes>>30)
+	if size > MaxBytes {
+		return nil, tooLarge
+	}
+	limited := &io.LimitedReader{R: r, N: MaxBytes + 1} // a pipe has no size
+	buffer := bufio.NewReaderSize(limited, 1<<16)
+	var err error
+	if magic, _ := buffer.Peek(len(npyMagic)); string(magic) == npyMagic {
+		err = t.openArray(buffer, size)
+	} else {
+		err = t.openText(buffer, size, isHeader)
+	}
+	if limited.N == 0 {
+		return nil, tooLarge
+	}
+	return t, err
+}
+
+func unreadable(path string, err error) error {
+	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	return fault.Input("cannot read %s: %w", path, err)
+}
+
+// Next moves to the next row, and reports false at the end. The caller reads
+// only the first used columns, so the others may be ragged.
+func (t *Table) Next(used int) (bool, error) {
+	if t.array != nil {
+		t.Line++
+		return t.Line <= t.Rows, nil
+	}
+	return t.nextLine(used)
+}
+
+// Cell is the text in a column of the current row, counted from 0.
+func (t *Table) Cell(column int) string {
+	if t.array != nil {
+		return strconv.FormatFloat(t.array.at(t.Line-1, column), 'g', -1, t.array.bits())
+	}
+	return t.text.cells[column]
+}
+
+// Number is ParseNumber of a cell.
+func (t *Table) Number(column int) (value float64, hemisphere byte, ok bool) {
+	if t.array != nil {
+		value = t.array.at(t.Line-1, column)
+		return value, 0, !math.IsInf(value, 0)
+	}
+	return ParseNumber(t.text.cells[column])
+}
+
+// Close lets go of the content. The table can still describe its columns.
+func (t *Table) Close() {
+	t.text, t.array, t.Head = nil, nil, nil
+}
+
+// Errorf is an input error about the whole file.
+func (t *Table) Errorf(format string, args ...any) error {
+	return fault.Input("%s: %s", t.Path, fmt.Sprintf(format, args...))
+}
+
+// RowErrorf is an input error about some columns of the current row.
+func (t *Table) RowErrorf(columns []int, format string, args ...any) error {
+	place := "line"
+	if t.array != nil {
+		place = "row"
+	}
+	place = fmt.Sprintf("%s, %s %d", t.Path, place, t.Line)
+	if len(columns) > 0 {
+		place += ", " + t.Describe(columns...)
+	}
+	return fault.Input("%s: %s", place, fmt.Sprintf(format, args...))
+}
+
+// Describe names columns for a message, as in `columns 2 ("lat"), 3 ("lon")`.
+func (t *Table) Describe(columns ...int) string {
+	const most = 12
+	var parts []string
+	for _, c := range columns[:min(len(columns), most)] {
+		part := strconv.Itoa(c + 1)
+		if c < len(t.Names) && t.Names[c] != "" {
+			part += " (" + Quote(t.Names[c]) + ")"
+		}
+		parts = append(parts, part)
+	}
+	if len(columns) > most {
+		parts = append(parts, "…")
+	}
+	if len(columns) == 1 {
+		return "column " + parts[0]
+	}
+	return "columns " + strings.Join(parts, ", ")
+}
+
+// Quote shortens a cell and makes it safe to print.
+func Quote(cell string) string {
+	const longest = 40
+	if len(cell) > longest {
+		cell = strings.ToValidUTF8(cell[:longest], "") + "…"
+	}
+	return strconv.Quote(cell)
+}

@@ -1,0 +1,130 @@
+package table
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// text is the state of a delimited file.
+type text struct {
+	scanner
+	// words is the first column that holds words in a row of the right width.
+	// A separator inside those words moves none of the columns before it.
+	words int
+	ended bool // the last line has a line end
+	all   string
+}
+
+// decode reads UTF-8, or UTF-16 with a byte-order mark, and ends every line with "\n".
+func decode(r io.Reader, size int64) (string, error) {
+	var content strings.Builder
+	content.Grow(int(size))
+	_, err := io.Copy(&content, transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	return strings.ReplaceAll(strings.ReplaceAll(content.String(), "\r\n", "\n"), "\r", "\n"), err
+}
+
+// Ended reports whether the file ends as a whole one does, with a line end.
+func (t *Table) Ended() bool { return t.text == nil || t.text.ended }
+
+// Text is the whole file, with "\n" for line ends. It is empty for an array.
+func (t *Table) Text() string {
+	if t.text == nil {
+		return ""
+	}
+	return t.text.all
+}
+
+func (t *Table) openText(r io.Reader, size int64, isHeader func([]string) bool) error {
+	content, err := decode(r, size)
+	if err != nil {
+		return unreadable(t.Path, err)
+	}
+	if start := content[:min(len(content), 1024)]; strings.Count(start, "\x00")*200 > len(start) {
+		return t.Errorf("this is neither text nor a .npy array; if it is a workbook or an archive, save or unpack it as CSV in UTF-8")
+	}
+	if t.Rows = strings.Count(content, "\n") + 1; t.Rows > MaxRows+headLines {
+		return t.Errorf("%d lines are more than the limit of %d rows; keep a random part", t.Rows-1, MaxRows)
+	}
+	t.text = &text{
+		scanner: scanner{rest: content, separator: findSeparator(content)},
+		all:     content,
+		ended:   strings.HasSuffix(content, "\n"),
+	}
+	return t.findRows(isHeader)
+}
+
+func (t *Table) nextLine(used int) (bool, error) {
+	s := t.text
+	for s.scan() {
+		t.Line = s.line
+		switch {
+		case s.comment:
+			if len(s.cells) == t.Width && slices.ContainsFunc(s.cells, IsNumber) && s.separator != blanks {
+				t.Commented++
+			}
+		case s.unclosed:
+			return false, t.RowErrorf([]int{len(s.cells) - 1}, "a quote opens here and is not closed")
+		case t.Names != nil && len(s.cells) >= used && slices.Equal(s.cells[:used], t.Names[:used]):
+			// Files that were joined repeat their header.
+		case len(s.cells) == t.Width || t.aligned(used):
+			return true, nil
+		default:
+			return false, t.raggedError()
+		}
+	}
+	return false, nil
+}
+
+// aligned reports whether a row of another width surely has its used cells in place.
+func (t *Table) aligned(used int) bool {
+	s := t.text
+	switch {
+	case len(s.cells) < used:
+		return false
+	case used <= s.words && s.words == firstWords(s.cells):
+		return true
+	case len(s.cells) > t.Width:
+		// Empty cells at the end are padding, unless this row's last column has been pushed there.
+		return filled(s.cells) <= t.Width && len(s.cells) == len(t.Head[0])
+	default:
+		// Some programs leave out empty cells at the end, and then most rows are short.
+		short := func(row []string) bool { return len(row) < t.Width }
+		return s.separator != blanks && (s.rest != "" || s.ended) && 2*count(t.Head, short) > len(t.Head)
+	}
+}
+
+func (t *Table) raggedError() error {
+	cells := len(t.text.cells)
+	advice := "complete the row, or start the line with # to leave it out"
+	if cells > t.Width {
+		advice = "put quotes around any cell that holds the separator, a decimal comma included"
+	}
+	return t.RowErrorf([]int{min(cells, t.Width)}, "this row has %d cells and the table has %d columns; %s", cells, t.Width, advice)
+}
+
+// firstWords is the first cell that is not a number, or -1.
+func firstWords(cells []string) int {
+	return slices.IndexFunc(cells, func(cell string) bool { return cell != "" && !IsNumber(cell) })
+}
+
+// filled counts the cells up to the last that is not empty.
+func filled(cells []string) int {
+	n := len(cells)
+	for n > 0 && cells[n-1] == "" {
+		n--
+	}
+	return n
+}
+
+func count[T any](items []T, match func(T) bool) (n int) {
+	for _, item := range items {
+		if match(item) {
+			n++
+		}
+	}
+	return n
+}
