@@ -1,0 +1,112 @@
+// Package verify holds an engine against gorgonia, on the same weights and inputs.
+package verify
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/rmfbench/rmfbench/methods/network"
+	"github.com/rmfbench/rmfbench/methods/network/graph"
+)
+
+// A Check is one thing that an engine computes.
+type Check int
+
+// The checks.
+const (
+	Outputs     Check = iota
+	Derivatives       // forward mode, along x, r and t
+	Gradients         // through the output, in both slots
+	SecondOrder       // gradients through the output and its derivative
+	Products          // of the slots
+	Steps             // of AdamW
+	Checks            // counts the others
+)
+
+func (c Check) String() string {
+	return [Checks]string{"outputs", "derivatives", "gradients", "second order", "products", "AdamW"}[c]
+}
+
+// Tolerance is the largest relative error that rounding explains. float32 has 24
+// bits, and sums over hundreds of terms in several layers cost about ten of them.
+// bfloat16 starts from 8 bits, but rounds only the factors of matrix products,
+// and so not in AdamW.
+func Tolerance(c Check, precision string) float64 {
+	if precision == "bfloat16" && c != Steps {
+		return 1.0 / 16
+	}
+	return 1e-4
+}
+
+// A Finding is the worst that one check saw.
+type Finding struct {
+	// Error is the largest difference within a tensor, relative to that tensor's
+	// largest number. It is NaN if the engine gave a NaN.
+	Error     float64
+	Tolerance float64
+	Where     string
+}
+
+// Passed is false for NaN.
+func (f Finding) Passed() bool { return f.Error <= f.Tolerance }
+
+func (f *Finding) consider(err float64, where string) {
+	if !math.IsNaN(f.Error) && !(err <= f.Error) {
+		f.Error, f.Where = err, where
+	}
+}
+
+// A Judge compares engines with gorgonia, whose answers it computes once. The zero Judge is ready.
+type Judge struct{ answers [][]observation }
+
+// Compare runs every trial on a backend.
+func (j *Judge) Compare(ctx context.Context, backend network.Backend, precision string) (findings [Checks]Finding, err error) {
+	for c := range Checks {
+		findings[c].Tolerance = Tolerance(c, precision)
+	}
+	for i, t := range trials {
+		if err := ctx.Err(); err != nil {
+			return findings, err
+		}
+		if i == len(j.answers) {
+			answers, err := t.run(graph.Backend(), "float32")
+			if err != nil {
+				return findings, err
+			}
+			j.answers = append(j.answers, answers)
+		}
+		seen, err := t.run(backend, precision)
+		if err != nil {
+			return findings, err
+		}
+		for k, want := range j.answers[i] {
+			t.compare(&findings[want.check], seen[k].values, want)
+		}
+	}
+	return findings, nil
+}
+
+// compare takes each tensor by itself, so that a large one cannot hide a small one.
+func (t trial) compare(f *Finding, got []float64, want observation) {
+	where := want.name + " (" + t.String() + ")"
+	if !want.perTensor {
+		f.consider(relativeError(got, want.values), where)
+		return
+	}
+	for _, tensor := range t.Tensors() {
+		f.consider(relativeError(tensor.Of(got), tensor.Of(want.values)), tensor.Name+", "+where)
+	}
+}
+
+func relativeError(got, want []float64) float64 {
+	worst := 0.0
+	for i := range want {
+		worst = max(worst, math.Abs(got[i]-want[i])) // the built-in max keeps a NaN
+	}
+	if worst == 0 {
+		return 0
+	}
+	return worst / floats.Norm(want, math.Inf(1))
+}
