@@ -1,38 +1,17 @@
 package graph
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/methods/network"
 )
-
-func flatten(v any) (flat []float64) {
-	if x, ok := v.(float64); ok {
-		return []float64{x}
-	}
-	for _, item := range v.([]any) {
-		flat = append(flat, flatten(item)...)
-	}
-	return flat
-}
-
-func parameters(a network.Architecture, named map[string]any) (flat []float64) {
-	for _, tensor := range a.Tensors() {
-		flat = append(flat, flatten(named[tensor.Name])...)
-	}
-	return flat
-}
 
 func expectNear(t *testing.T, what string, got, want []float64, tolerance float64) {
 	t.Helper()
@@ -60,73 +39,6 @@ func get(e network.Engine, part network.Part, a network.Architecture) []float64 
 	return values
 }
 
-// TestGolden takes three steps of rmf, written out here against the bare engine.
-func TestGolden(t *testing.T) {
-	files, _ := filepath.Glob("../../../testdata/golden/methods-*.json")
-	if len(files) == 0 {
-		t.Fatal("no golden files")
-	}
-	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) {
-			var g struct {
-				Manifold, Kind     string
-				Dim, Layers, Width int
-				R, T               []float64
-				X                  any `json:"x_t"`
-				V, U               any
-				Derivative         any `json:"covariant_derivative"`
-				Weights            map[string]any
-				After              map[string]any `json:"weights_after_3_rmf_steps"`
-				Methods            map[string]struct{ Gradient map[string]any }
-			}
-			text, err := os.ReadFile(file)
-			if err == nil {
-				err = json.Unmarshal(text, &g)
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
-			m, err := geometry.New(g.Manifold, g.Dim)
-			if err != nil {
-				t.Fatal(err)
-			}
-			x, v, rows := flatten(g.X), flatten(g.V), len(g.T)
-			in := network.Input{Rows: rows, X: x, DX: v, R: g.R, T: g.T, DT: 1}
-			if g.Manifold == "torus" && g.Kind == network.Plain {
-				in.X, in.DX = make([]float64, 2*len(x)), make([]float64, 2*len(x))
-				for i := range x {
-					j := i + i/g.Dim*g.Dim
-					in.X[j], in.X[j+g.Dim] = math.Sincos(x[i])
-					in.DX[j], in.DX[j+g.Dim] = in.X[j+g.Dim]*v[i], -in.X[j]*v[i]
-				}
-			}
-			a := network.Architecture{Settings: network.Settings{Kind: g.Kind, Layers: g.Layers, Width: g.Width}, Inputs: len(in.X) / rows, Outputs: g.Dim}
-			e := start(t, a, parameters(a, g.Weights))
-			like := func() []float64 { return make([]float64, len(x)) }
-			out, dout, u, du, residual, cot := like(), like(), like(), like(), like(), like()
-			for step := 1; step <= 3; step++ {
-				e.Forward(out, dout, in, network.KeepValue)
-				for i := range rows {
-					row := func(s []float64) []float64 { return s[i*g.Dim : (i+1)*g.Dim] }
-					m.Lift(row(u), row(x), row(out))
-					m.LiftDerivative(row(du), row(x), row(out), row(v), row(dout))
-					floats.AddScaled(floats.SubTo(row(residual), row(u), row(v)), g.T[i]-g.R[i], row(du))
-					m.LiftAdjoint(row(cot), row(x), row(residual))
-				}
-				floats.Scale(2/float64(rows), cot)
-				e.Backward(network.First, cot, nil)
-				if step == 1 {
-					expectNear(t, "u", u, flatten(g.U), 1e-9)
-					expectNear(t, "derivative", du, flatten(g.Derivative), 1e-9)
-					expectNear(t, "gradient", get(e, network.FirstGradient, a), parameters(a, g.Methods["rmf"].Gradient), 1e-9)
-				}
-				e.Step(network.Update{Mix: [2]float64{1, 0}, Count: step, Rate: 0.01, Decay: 0.01})
-			}
-			expectNear(t, "weights", get(e, network.Weights, a), parameters(a, g.After), 1e-9)
-		})
-	}
-}
-
 func draw(rng *rand.Rand, n int) []float64 {
 	values := make([]float64, n)
 	for i := range values {
@@ -139,8 +51,8 @@ func shifted(x []float64, by float64, direction []float64) []float64 {
 	return floats.AddScaledTo(make([]float64, len(x)), x, by, direction)
 }
 
-// TestFiniteDifferences covers what the golden files do not: labels, DR, the
-// gradient through the derivative, and sizes of one.
+// TestFiniteDifferences covers what the golden tests of package train do not:
+// labels, every direction at once, and sizes of one.
 func TestFiniteDifferences(t *testing.T) {
 	const h = 1e-6
 	for _, kind := range []string{network.Plain, network.Paper} {
