@@ -2,7 +2,6 @@ package graph
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -10,18 +9,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/rmfbench/rmfbench/internal/golden"
 	"github.com/rmfbench/rmfbench/methods/network"
 )
-
-func expectNear(t *testing.T, what string, got, want []float64, tolerance float64) {
-	t.Helper()
-	for i := range want {
-		if !(math.Abs(got[i]-want[i]) <= tolerance*max(1, math.Abs(want[i]))) {
-			t.Errorf("%s[%d] = %v, want %v", what, i, got[i], want[i])
-			return
-		}
-	}
-}
 
 func start(t testing.TB, a network.Architecture, weights []float64) network.Engine {
 	e, err := Backend().New(a, network.Options{Precision: "float32"})
@@ -83,7 +73,7 @@ func TestFiniteDifferences(t *testing.T) {
 				_, dout := forward(in, network.KeepBoth)
 				difference := shifted(along(h), -1, along(-h))
 				floats.Scale(0.5/h, difference)
-				expectNear(t, "derivative", dout, difference, 1e-7)
+				golden.Near(t, "derivative", dout, difference, 1e-7)
 
 				cot, dcot := draw(rng, size), draw(rng, size)
 				e.Backward(network.Second, cot, dcot)
@@ -97,7 +87,7 @@ func TestFiniteDifferences(t *testing.T) {
 						out, dout := forward(in, network.KeepNothing)
 						return 2*floats.Dot(out, cot) + floats.Dot(dout, dcot)
 					}
-					expectNear(t, tensor.Name, []float64{floats.Dot(gradient, direction)}, []float64{(cost(h) - cost(-h)) / (2 * h)}, 1e-6)
+					golden.Near(t, tensor.Name, []float64{floats.Dot(gradient, direction)}, []float64{(cost(h) - cost(-h)) / (2 * h)}, 1e-6)
 				}
 			})
 		}
@@ -128,7 +118,7 @@ func TestRepeatable(t *testing.T) {
 	}
 	group.Wait()
 	for _, result := range results[1:] {
-		expectNear(t, "weights", result, results[0], 0)
+		golden.Near(t, "weights", result, results[0], 0)
 	}
 }
 
