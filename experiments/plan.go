@@ -16,8 +16,12 @@ type Plan struct {
 	Datasets map[string]datasets.Source // the user's own files
 	Programs map[string]Program         // the user's own methods
 	Report   Report
+	Gate     Gate
+	Slurm    Slurm
 	// SplitSeed decides the split that all runs share.
 	SplitSeed uint32
+
+	document table // the file with every --set applied and every path absolute
 }
 
 // A Run is one model to train and score.
@@ -25,8 +29,8 @@ type Run struct {
 	Method, Dataset string
 	Seed            int64
 	Settings        Settings
-	// Variant names the run's place in the grid, such as "train.lr=0.005", and is
-	// empty without one.
+	// Variant names the run's place in the grid, such as "network.width=64,
+	// train.lr=0.005", and is empty without one. It leaves out the keys of Row.
 	Variant string
 	// Row is the run's values of the keys in Report.Rows, spelled like Variant.
 	Row string
@@ -48,16 +52,38 @@ type Score struct {
 
 // Report is the [report] table. It changes no run.
 type Report struct {
-	Tables  []int    `toml:"tables" min:"1" max:"11" help:"The paper's tables that this experiment is meant for. Without tables and figures, all that fit its runs."`
-	Figures []int    `toml:"figures" min:"2" max:"8" help:"The paper's figures, likewise."`
+	Tables  []int    `toml:"tables" empty:"ok" min:"1" max:"11" help:"The paper's tables that this experiment is meant for. Without tables and figures, all that fit its runs."`
+	Figures []int    `toml:"figures" empty:"ok" min:"2" max:"8" help:"The paper's figures, likewise."`
 	Select  string   `toml:"select" default:"mmd" enum:"mmd,mmd_fine" help:"The metric whose validation score decides a grid."`
-	Rows    []string `toml:"rows" help:"Grid keys whose values each get a row, instead of being decided on validation."`
+	Rows    []string `toml:"rows" empty:"ok" help:"Grid keys whose values each get a row, instead of being decided on validation."`
 	Picture bool     `toml:"picture" default:"false" help:"Draw the samples beside the store when the sweep ends."`
 }
 
-// A Program is a [method.NAME] table: an outside program that takes part in a sweep.
+// A Program is a [method.NAME] table: an outside program that takes part in a
+// sweep. In a Plan its paths are absolute.
 type Program struct {
-	Command []string
-	Files   []string // further files whose content decides its numbers, as paths that can be opened
-	Dir     string   // the experiment file's folder, where the command runs
+	Command []string `toml:"command" help:"The program and its arguments, one to an item. No shell reads them."`
+	Files   []string `toml:"files" empty:"ok" help:"Further files whose content decides its numbers."`
+	Dir     string   `toml:"dir" default:"." help:"The folder in which it runs."`
+}
+
+// Gate is the [gate] table, which only bench check reads.
+type Gate struct {
+	ExtraSeeds []int64 `toml:"extra_seeds" empty:"ok" min:"0" max:"1e15" help:"Further seeds that only bench check --update runs, to measure the spread better."`
+	Alarm      float64 `toml:"alarm" default:"0.005" above:"0" max:"0.5" help:"The accepted chance that an unchanged program fails the gate, over all comparisons."`
+	Tolerance  float64 `toml:"tolerance" default:"0.001" min:"0" max:"1" help:"Added to every limit, in units of MMD."`
+}
+
+// Slurm is the [slurm] table, which only bench submit reads.
+type Slurm struct {
+	Partition string   `toml:"partition" help:"The partition. Without it, the cluster's default."`
+	Account   string   `toml:"account" help:"The account to charge."`
+	Time      string   `toml:"time" default:"1:00:00" help:"Time limit of a task: minutes, M:S, H:M:S, D-H, D-H:M or D-H:M:S."`
+	CPUs      int      `toml:"cpus" default:"2" min:"1" max:"4096" help:"Cores for each task."`
+	GPUs      int      `toml:"gpus" default:"0" min:"0" max:"64" help:"GPUs for each task."`
+	Memory    string   `toml:"memory" help:"Memory for each task, such as 8G."`
+	Tasks     int      `toml:"tasks" default:"0" min:"0" max:"100000" help:"Tasks in the array; 0 chooses from the work to be done."`
+	Parallel  int      `toml:"parallel" default:"0" min:"0" max:"100000" help:"Most tasks that may run at once; 0 leaves it to Slurm."`
+	Options   []string `toml:"options" empty:"ok" help:"Further sbatch options, such as --qos=long."`
+	Setup     []string `toml:"setup" empty:"ok" help:"Shell lines that each task runs first, such as module load cuda."`
 }

@@ -1,0 +1,170 @@
+package experiments
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/rmfbench/rmfbench/datasets"
+	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/methods"
+)
+
+const maxOverrides = 1000
+
+// header holds the keys of a file that are no settings of a run.
+type header struct {
+	Name      string   `toml:"name" help:"The experiment's name in the store. Without it, the file's."`
+	Methods   []string `toml:"methods" default:"[rmf, rmf-mt, alpha-rmf, irmf, emf, rfm]" help:"The methods. A file with [method.NAME] tables defaults to those."`
+	Datasets  []string `toml:"datasets" default:"[volcano, earthquake, flood, fire]" help:"The datasets. A file with [dataset.NAME] tables defaults to those."`
+	Seeds     []int64  `toml:"seeds" default:"[0, 1, 2, 3, 4]" min:"0" max:"1e15" help:"One run for each."`
+	SplitSeed uint32   `toml:"split_seed" default:"42" min:"0" max:"4294967295" help:"Decides the split into training, validation and test points."`
+	Report    Report   `toml:"report"`
+	Gate      Gate     `toml:"gate"`
+	Slurm     Slurm    `toml:"slurm"`
+}
+
+// A scope says which runs an [[override]] is for.
+type scope struct {
+	Datasets []string `toml:"datasets" help:"The datasets that it is for. Without it, all."`
+	Methods  []string `toml:"methods" help:"The methods that it is for. Without it, all."`
+}
+
+// A layer is the file's own settings, or an override of them.
+type layer struct {
+	scope
+	choices
+}
+
+// Load reads an experiment file, or the embedded one of that name, applies each
+// KEY=VALUE of sets, and expands the result. It opens no data. Every error is a
+// fault.Input.
+func Load(fileOrName string, sets []string) (*Plan, error) {
+	f, dir, err := open(fileOrName)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	document, err := parse(fileOrName, f)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{file: fileOrName, dir: dir, typed: map[string]bool{}}
+	for _, assignment := range sets {
+		if err := r.set(document, assignment); err != nil {
+			return nil, err
+		}
+	}
+	return r.plan(document)
+}
+
+func (r *reader) plan(document table) (_ *Plan, err error) {
+	p := &Plan{document: document}
+	if p.Datasets, err = r.sources(document); err != nil {
+		return nil, err
+	}
+	if p.Programs, err = r.programs(document); err != nil {
+		return nil, err
+	}
+	rest := maps.Clone(document)
+	for _, name := range []string{"dataset", "method", "override"} {
+		delete(rest, name)
+	}
+	found, err := r.read(rest, append(keysOf(reflect.TypeFor[header]()), settingKeys()...), "")
+	if err != nil {
+		return nil, err
+	}
+	h, err := r.header(p, found)
+	if err != nil {
+		return nil, err
+	}
+	p.Name, p.Report, p.Gate, p.Slurm, p.SplitSeed = h.Name, h.Report, h.Gate, h.Slurm, h.SplitSeed
+	document["name"] = p.Name
+	overrides, err := r.overrides(p, document["override"])
+	if err != nil {
+		return nil, err
+	}
+	if p.Runs, err = expand(h, append([]layer{{choices: found}}, overrides...)); err != nil {
+		return nil, fault.Input("%s: %w", r.file, err)
+	}
+	return p, nil
+}
+
+func (r *reader) header(p *Plan, found choices) (header, error) {
+	h, err := fill[header](r, found, "")
+	if err != nil {
+		return h, err
+	}
+	if found["name"] == nil {
+		h.Name = strings.TrimSuffix(filepath.Base(r.file), ".toml")
+	}
+	if err := checkName(h.Name); err != nil {
+		return h, r.refuse("name", err)
+	}
+	if found["datasets"] == nil && len(p.Datasets) > 0 {
+		h.Datasets = slices.Sorted(maps.Keys(p.Datasets))
+	}
+	if found["methods"] == nil && len(p.Programs) > 0 {
+		h.Methods = slices.Sorted(maps.Keys(p.Programs))
+	}
+	h.Datasets, h.Methods, h.Seeds = unique(h.Datasets), unique(h.Methods), unique(h.Seeds)
+	for _, name := range h.Report.Rows {
+		if valid := names(settingKeys()); !slices.Contains(valid, name) {
+			return h, r.refuse("report.rows", fault.Unknown("setting", name, valid))
+		}
+	}
+	return h, r.checkScope(p, scope{h.Datasets, h.Methods}, "")
+}
+
+// checkScope refuses a name that is neither built in nor defined in the file.
+func (r *reader) checkScope(p *Plan, s scope, prefix string) error {
+	for _, name := range s.Datasets {
+		if _, own := p.Datasets[name]; own {
+			continue
+		}
+		if err := datasets.Known(name); err != nil {
+			if len(p.Datasets) > 0 {
+				err = fault.Unknown("dataset", name, append(slices.Sorted(maps.Keys(p.Datasets)), datasets.Names()...))
+			}
+			return r.refuse(prefix+"datasets", err)
+		}
+	}
+	for _, name := range s.Methods {
+		if _, own := p.Programs[name]; !own && !slices.Contains(methods.Keys(), name) {
+			return r.refuse(prefix+"methods", fault.Unknown("method", name, append(slices.Sorted(maps.Keys(p.Programs)), methods.Keys()...)))
+		}
+	}
+	return nil
+}
+
+func (r *reader) overrides(p *Plan, value any) ([]layer, error) {
+	list, ok := tables(value)
+	if !ok {
+		return nil, r.refuse("override", errors.New("expected tables, each headed [[override]]"))
+	}
+	if len(list) > maxOverrides {
+		return nil, r.refuse("override", fmt.Errorf("there are %d, and the limit is %d", len(list), maxOverrides))
+	}
+	keys := append(keysOf(reflect.TypeFor[scope]()), settingKeys()...)
+	layers := make([]layer, len(list))
+	for i, t := range list {
+		prefix := fmt.Sprintf("override %d: ", i+1)
+		found, err := r.read(t, keys, prefix)
+		if err != nil {
+			return nil, err
+		}
+		s, err := fill[scope](r, found, prefix)
+		if err == nil {
+			err = r.checkScope(p, s, prefix)
+		}
+		if err != nil {
+			return nil, err
+		}
+		layers[i] = layer{s, found}
+	}
+	return layers, nil
+}
