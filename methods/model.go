@@ -61,8 +61,13 @@ func (m *Model) Close() {
 // Conditional tells whether the network takes labels.
 func (m *Model) Conditional() bool { return m.shape.Labels > 0 }
 
-// HasLikelihood tells whether Flow carries the data to the manifold's prior.
-func (m *Model) HasLikelihood() bool { return !m.method.Flat && !m.method.NoFlow }
+// HasLikelihood tells whether Flow carries the data smoothly to the manifold's
+// prior. A network that reads raw angles jumps where they wrap, and the integral
+// of its divergence is then no density.
+func (m *Model) HasLikelihood() bool {
+	_, periodic := m.manifold.(geometry.Periodic)
+	return !m.method.Flat && !m.method.NoFlow && periodic == m.fields[0].waves
+}
 
 // eachBlock calls work on consecutive blocks of n rows, until ctx ends.
 func (m *Model) eachBlock(ctx context.Context, n int, work func(net *Field, block, from, to int)) {

@@ -1,0 +1,45 @@
+# Real data is used where it lies beside the project; otherwise bench downloads it.
+ifneq ($(wildcard ../shared/data),)
+export BENCH_DATA ?= $(abspath ../shared/data)
+endif
+ifneq ($(wildcard ../shared/wild),)
+export BENCH_WILD ?= $(abspath ../shared/wild)
+endif
+export PATH := $(PATH):$(CURDIR)/.tools/bin
+
+BUILD    = -buildvcs=auto
+PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
+CPU_EXPERIMENTS = sphere sphere-all torus so3 guidance hypersphere conflict throughput distill
+
+.PHONY: build demo test lint install dist gate reproduce
+
+build:
+	go build $(BUILD) -o bin/ ./bench
+
+demo: build
+	bin/bench run experiments/demo.toml
+
+test:
+	go test ./...
+
+lint:
+	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	go vet -tags integration ./...
+	golangci-lint run
+
+install:
+	go install $(BUILD) ./bench
+
+dist:
+	rm -rf dist/rmfbench-$(PLATFORM)
+	go build $(BUILD) -trimpath -ldflags='-s -w' -o dist/rmfbench-$(PLATFORM)/ ./bench
+	cp -R README.md CHANGELOG.md docs examples dist/rmfbench-$(PLATFORM)/
+	tar -C dist -czf dist/rmfbench-$(PLATFORM).tar.gz rmfbench-$(PLATFORM)
+
+gate: build
+	bin/bench check experiments/ci.toml --baseline experiments/baselines/ci.json
+
+# Stop it whenever you like: it goes on from where it was.
+reproduce: build
+	for name in $(CPU_EXPERIMENTS); do bin/bench run experiments/$$name.toml || exit; done
+	bin/bench report --all --paper --out docs/results

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/rmfbench/rmfbench/bench/sweep"
+	"github.com/rmfbench/rmfbench/experiments"
+	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/store"
+)
+
+func init() {
+	commands = append(commands, command{10, "run", "Train and score what an experiment still lacks.", &runCommand{}})
+}
+
+// planFlags name a plan and say how to run it, for every command that does.
+type planFlags struct {
+	File   string   `arg:"" help:"An experiment file, or a shipped one's name, such as demo or sphere."`
+	Set    []string `sep:"none" placeholder:"KEY=VALUE" help:"Change a setting, such as train.steps=500. The value is TOML."`
+	Jobs   int      `placeholder:"N" help:"The most runs at once (default: as many as the cores serve best)."`
+	Engine string   `placeholder:"NAME" help:"cpu (default), cpu-avx512, cpu-avx2, cpu-portable or gorgonia."`
+}
+
+// prepare checks the plan and loads its data, touching no store.
+func (f planFlags) prepare(a *app, shard sweep.Shard) (*experiments.Plan, *sweep.Sweep, error) {
+	if f.Jobs < 0 {
+		return nil, nil, fault.Input("--jobs must be at least 1, not %d", f.Jobs)
+	}
+	plan, err := experiments.Load(f.File, f.Set)
+	if err != nil {
+		return nil, nil, err
+	}
+	words := []string{"bench", "run", f.File}
+	for _, set := range f.Set {
+		words = append(words, "--set", set)
+	}
+	if f.Engine != "" {
+		words = append(words, "--engine", f.Engine)
+	}
+	s, err := sweep.Prepare(a.ctx, plan, sweep.Options{
+		Engine: f.Engine, Jobs: f.Jobs, DataDir: a.Data, Shard: shard, Command: shellescape.QuoteCommand(words), Log: a.stderr,
+	})
+	return plan, s, err
+}
+
+type runCommand struct {
+	planFlags
+	DryRun bool   `help:"Say what would be reused and run, with its time and memory, and stop."`
+	Shard  string `placeholder:"I/N" help:"Run only part I, from 1, of N."`
+}
+
+func (c *runCommand) Run(a *app) error {
+	shard, err := parseShard(c.Shard)
+	if err != nil {
+		return err
+	}
+	_, s, err := c.prepare(a, shard)
+	if err != nil {
+		return err
+	}
+	if c.DryRun {
+		return dryRun(a, s)
+	}
+	st, err := store.Open(a.DB)
+	if err != nil {
+		return err
+	}
+	defer st.Close()
+	return s.Run(a.ctx, st)
+}
+
+func parseShard(text string) (shard sweep.Shard, err error) {
+	if text == "" {
+		return shard, nil
+	}
+	index, count, _ := strings.Cut(text, "/")
+	shard.Index, _ = strconv.Atoi(index)
+	shard.Count, _ = strconv.Atoi(count)
+	if shard.Index < 1 || shard.Index > shard.Count {
+		return shard, fault.Input("--shard must be I/N with I from 1 to N, such as 1/4, not %q", text)
+	}
+	return shard, nil
+}
+
+func dryRun(a *app, s *sweep.Sweep) error {
+	st, err := store.OpenExisting(a.DB)
+	if errors.Is(err, store.ErrMissing) {
+		return s.DryRun(a.ctx, nil, a.stdout)
+	} else if err != nil {
+		return err
+	}
+	defer st.Close()
+	return s.DryRun(a.ctx, st, a.stdout)
+}
