@@ -1,0 +1,59 @@
+package tables
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/rmfbench/rmfbench/reports/summary"
+)
+
+// FormatNumber prints a number with some decimals, or with an exponent if it is huge.
+func FormatNumber(x float64, decimals int) string {
+	if math.Abs(x) >= 1e7 {
+		return strconv.FormatFloat(x, 'e', 2, 64)
+	}
+	return strconv.FormatFloat(x, 'f', decimals, 64)
+}
+
+// FormatStat prints "mean ± sd", or the mean alone for one seed.
+func FormatStat(s summary.Stat, decimals int) string {
+	if s.N < 2 || !s.Finite() {
+		return FormatNumber(s.Mean, decimals)
+	}
+	return FormatNumber(s.Mean, decimals) + " ± " + FormatNumber(s.SD, decimals)
+}
+
+// FormatSigned is FormatNumber with a sign before positive numbers too.
+func FormatSigned(x float64, decimals int) string {
+	text := FormatNumber(x, decimals)
+	if x > 0 && text[0] != '+' {
+		return "+" + text
+	}
+	return text
+}
+
+// Thousands prints a count such as 12,809.
+func Thousands(n int) string {
+	text := strconv.Itoa(n)
+	for i := len(text) - 3; i > 0; i -= 3 {
+		text = text[:i] + "," + text[i:]
+	}
+	return text
+}
+
+// Count prints "1 seed" or "5 seeds".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Thousands(n) + " " + noun
+}
+
+// List joins items as "a, b and c".
+func List(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
