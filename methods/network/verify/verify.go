@@ -58,11 +58,35 @@ func (f *Finding) consider(err float64, where string) {
 	}
 }
 
-// A Judge compares engines with gorgonia, whose answers it computes once. The zero Judge is ready.
-type Judge struct{ answers [][]observation }
+// A Result is what was found of one engine in one precision.
+type Result struct {
+	Engine, Hardware, Precision string
+	Findings                    [Checks]Finding
+}
 
-// Compare runs every trial on a backend.
-func (j *Judge) Compare(ctx context.Context, backend network.Backend, precision string) (findings [Checks]Finding, err error) {
+// All checks each backend in every precision that it offers on this machine.
+func All(ctx context.Context, backends []network.Backend) (results []Result, err error) {
+	var j judge
+	for _, backend := range backends {
+		for _, precision := range []string{"float32", "bfloat16"} {
+			hardware, err := backend.Hardware(precision)
+			if err != nil {
+				continue
+			}
+			findings, err := j.compare(ctx, backend, precision)
+			if err != nil {
+				return nil, err
+			}
+			results = append(results, Result{backend.Name, hardware, precision, findings})
+		}
+	}
+	return results, nil
+}
+
+// A judge holds gorgonia's answers to the trials, computed when first needed.
+type judge struct{ answers [][]observation }
+
+func (j *judge) compare(ctx context.Context, backend network.Backend, precision string) (findings [Checks]Finding, err error) {
 	for c := range Checks {
 		findings[c].Tolerance = Tolerance(c, precision)
 	}

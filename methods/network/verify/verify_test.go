@@ -69,7 +69,7 @@ func TestMistakesAreFound(t *testing.T) {
 	all := trials
 	trials = []trial{newTrial(network.Paper, 2, 5, 3, 2, 2, 7)}
 	defer func() { trials = all }()
-	var judge Judge
+	var j judge
 	for mistake, check := range map[string]Check{
 		"none": Checks, "one NaN": Outputs, "ignores labels": Outputs, "ignores dr": Derivatives,
 		"always keeps": Gradients, "one slot": Gradients, "one small tensor": Gradients,
@@ -79,7 +79,7 @@ func TestMistakesAreFound(t *testing.T) {
 			engine, err := graph.Backend().New(a, options)
 			return faulty{engine, mistake}, err
 		}}
-		findings, err := judge.Compare(t.Context(), backend, "float32")
+		findings, err := j.compare(t.Context(), backend, "float32")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rmfbench/rmfbench/datasets"
+	"github.com/rmfbench/rmfbench/experiments"
+	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/stream"
+	"github.com/rmfbench/rmfbench/methods"
+	"github.com/rmfbench/rmfbench/methods/network/engines"
+	"github.com/rmfbench/rmfbench/methods/train"
+)
+
+func init() {
+	commands = append(commands, command{70, "speed", "Time a whole step of the training loop.", &speedCommand{}})
+}
+
+// speedCommand has the options and defaults of the scripts in benchmarks/peers.
+type speedCommand struct {
+	Method    string  `json:"method" default:"rmf" help:"The method."`
+	Manifold  string  `json:"manifold" placeholder:"NAME" help:"sphere, torus, so3 or euclidean (default: torus for --dim 1, 2 or 7, so3 for 9, else sphere)."`
+	Dim       *int    `json:"dim" placeholder:"2" help:"Coordinates of a point (default: 2, but 3 for --manifold sphere and 9 for so3)."`
+	Kind      string  `json:"kind" default:"paper" help:"The network: plain or paper."`
+	Layers    int     `json:"layers" default:"4" help:"Linear layers."`
+	Width     int     `json:"width" default:"512" help:"Units in each hidden layer."`
+	Batch     int     `json:"batch" default:"2048" help:"Rows in a step."`
+	Equal     float64 `json:"equal" default:"0.75" help:"Share of the rows with r = t."`
+	Precision string  `json:"precision" default:"float32" help:"Of the matrix products: float32 or bfloat16."`
+	Engine    string  `json:"engine" placeholder:"NAME" help:"The engine (default: cpu)."`
+	Threads   int     `json:"threads" default:"2" help:"The most cores to use."`
+	Seconds   float64 `json:"seconds" default:"3" help:"How long to measure."`
+	JSON      bool    `json:"-" help:"Print one line of JSON."`
+}
+
+func (c *speedCommand) Run(a *app) error {
+	if c.Threads < 1 || !(c.Seconds >= 0 && c.Seconds <= 3600) {
+		return fault.Input("--threads must be at least 1, and --seconds between 0 and 3600")
+	}
+	c.Threads = min(c.Threads, runtime.GOMAXPROCS(0))
+	job, err := c.job()
+	if err != nil {
+		return err
+	}
+	hardware, err := job.Backend.Hardware(c.Precision)
+	if err != nil {
+		return err
+	}
+	times, err := timeSteps(a.ctx, job, c.Seconds)
+	if err != nil {
+		return err
+	}
+	slices.Sort(times)
+	median := math.Round(1e6*(times[(len(times)-1)/2]+times[len(times)/2])/2) / 1e3
+	if c.JSON {
+		return json.NewEncoder(a.stdout).Encode(struct {
+			*speedCommand
+			Hardware     string  `json:"hardware"`
+			Steps        int     `json:"steps"`
+			Milliseconds float64 `json:"ms_per_step"`
+		}{c, hardware, len(times), median})
+	}
+	_, err = fmt.Fprintf(a.stdout, "%.3f ms per step, the median of %d\n%s on %s, dim %d; %s %d×%d, batch %d, equal %v; engine %s (%s), %s, threads %d\n",
+		median, len(times), c.Method, c.Manifold, *c.Dim, c.Kind, c.Layers, c.Width, c.Batch, c.Equal, c.Engine, hardware, c.Precision, c.Threads)
+	return err
+}
+
+// job trains on points from the prior. Its settings pass through an experiment
+// file's checks, and the flags are named after their keys.
+func (c *speedCommand) job() (job train.Job, err error) {
+	if job.Method, err = methods.Find(c.Method); err != nil {
+		return job, err
+	}
+	if job.Backend, err = engines.Find(c.Engine); err != nil {
+		return job, err
+	}
+	c.Engine = job.Backend.Name
+	if job.Manifold, err = c.manifold(); err != nil {
+		return job, err
+	}
+	plan, err := experiments.Load("sphere", []string{
+		"methods=" + c.Method, "datasets=volcano", "seeds=0", "train.steps=100000000", "train.lr=5e-4",
+		fmt.Sprintf("network.kind=%q", c.Kind), fmt.Sprint("network.layers=", c.Layers), fmt.Sprint("network.width=", c.Width),
+		fmt.Sprint("train.batch=", c.Batch), fmt.Sprint("train.equal=", c.Equal), fmt.Sprintf("train.precision=%q", c.Precision),
+	})
+	if err != nil {
+		return job, fault.Input("%s", strings.NewReplacer("sphere: ", "", c.Method+" on volcano: ", "", "--set ", "", "network.", "--", "train.", "--").Replace(err.Error()))
+	}
+	settings := plan.Runs[0].Settings
+	job.Network, job.Settings, job.Options, c.Equal = settings.Network, settings.Train, settings.Options, settings.Train.Equal
+	job.Threads = func() int { return c.Threads }
+	const points = 4096
+	rng := stream.New(0, "speed").Rand
+	job.Points = make([]float64, points**c.Dim)
+	for point := range slices.Chunk(job.Points, *c.Dim) {
+		job.Manifold.Sample(point, rng)
+	}
+	if job.Method.Taught {
+		job.Teacher = job.Architecture().Initial(rng)
+	}
+	return job, job.Method.Check(job.Manifold)
+}
+
+// manifold fills in whichever of --manifold and --dim is missing, as the built-in datasets have them.
+func (c *speedCommand) manifold() (geometry.Manifold, error) {
+	if c.Dim == nil {
+		c.Dim = new(max(2, map[string]int{"sphere": 3, "so3": 9}[c.Manifold]))
+	}
+	if *c.Dim < 1 || *c.Dim > datasets.MaxCoordinates {
+		return nil, fault.Input("--dim must be between 1 and %d", datasets.MaxCoordinates)
+	}
+	if c.Manifold == "" {
+		c.Manifold = cmp.Or(map[int]string{1: "torus", 2: "torus", 7: "torus", 9: "so3"}[*c.Dim], "sphere")
+	}
+	if !slices.Contains(geometry.Names(), c.Manifold) {
+		return nil, fault.Unknown("manifold", c.Manifold, geometry.Names())
+	}
+	m, err := geometry.New(c.Manifold, *c.Dim)
+	if err != nil {
+		return nil, fault.Input("--dim: %w", err)
+	}
+	return m, nil
+}
+
+// timeSteps returns the seconds that each step took, after two that grow the
+// buffers. It starts halfway through training, where αRMF does its usual work.
+func timeSteps(ctx context.Context, job train.Job, seconds float64) (times []float64, err error) {
+	const warmUp, least = 2, 3
+	trainer, err := train.New(job)
+	if err != nil {
+		return nil, err
+	}
+	defer trainer.Close()
+	trainer.Restore(nil, job.Settings.Steps/2)
+	for len(times) < warmUp+least || seconds > 0 {
+		start := time.Now()
+		if _, err := trainer.Step(ctx); err != nil {
+			return nil, err
+		}
+		if times = append(times, time.Since(start).Seconds()); len(times) > warmUp {
+			seconds -= times[len(times)-1]
+		}
+	}
+	return times[warmUp:], nil
+}
