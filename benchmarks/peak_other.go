@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package main
+
+func probes() map[string]probe { return nil }
