@@ -1,0 +1,163 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func init() {
+	units["product"] = func() {
+		for strips := 1; strips <= 3; strips++ {
+			tile{AVX2, 4, strips, false}.emit()
+			for _, rows := range []int{4, 8} {
+				tile{AVX512, rows, strips, false}.emit()
+				tile{AVX512, rows, strips, true}.emit()
+			}
+		}
+		round()
+		for _, v := range ISAs {
+			transpose(v)
+		}
+	}
+}
+
+// A tile is the part of a product that stays in registers: some rows of some
+// strips. Its function, of type tileFunc in package kernel, goes down the rows.
+type tile struct {
+	*ISA
+	rows, strips int
+	half         bool
+}
+
+// sum is the accumulator of a row and a strip.
+func (t tile) sum(row, strip int) reg.Physical { return t.physical(4 + row*t.strips + strip) }
+
+func (t tile) eachSum(c, stride reg.Register, do func(Mem, reg.Physical)) {
+	for strip := range t.strips {
+		for row := range t.rows {
+			do(strided(c, stride, strip).Offset(row*t.Bytes()), t.sum(row, strip))
+		}
+	}
+}
+
+// strided addresses base + n·stride, for n up to 2.
+func strided(base, stride reg.Register, n int) Mem {
+	if n == 0 {
+		return Mem{Base: base}
+	}
+	return Mem{Base: base, Index: stride, Scale: uint8(n)}
+}
+
+func (t tile) emit() {
+	name := fmt.Sprintf("tile%dx%d", t.rows, t.strips)
+	if t.half {
+		name += "Half"
+	}
+	const signature = "func(c, a, b *float32, cStrip, bStrip, aRow, aStep, aJump, run, depth, aNext, aAfter, tiles int, add bool)"
+	t.Function(name, signature, func() {
+		c, cStrip := Pointer(Param("c")), Load(Param("cStrip"), GP64())
+		Label("tile")
+		t.eachSum(c, cStrip, func(_ Mem, sum reg.Physical) { VXORPS(sum, sum, sum) })
+		t.accumulate()
+		CMPB(Argument("add"), U8(0))
+		JE(LabelRef("store"))
+		t.eachSum(c, cStrip, func(m Mem, sum reg.Physical) { VADDPS(m, sum, sum) })
+		Label("store")
+		t.eachSum(c, cStrip, func(m Mem, sum reg.Physical) { VMOVUPS(sum, m) })
+
+		ADDQ(U32(t.rows*t.Bytes()), c)
+		next, after := Load(Param("aNext"), GP64()), Load(Param("aAfter"), GP64())
+		ADDQ(next, Argument("a"))
+		MOVQ(after, Argument("aNext"))
+		MOVQ(next, Argument("aAfter"))
+		DECQ(Argument("tiles"))
+		JNZ(LabelRef("tile"))
+	})
+}
+
+// accumulate emits the loop over the depth. Each step broadcasts a word from
+// every row of a and multiplies it by a vector from every strip of b.
+func (t tile) accumulate() {
+	a, b, lower := Pointer(Param("a")), Pointer(Param("b")), GP64()
+	aRow, aRow3, aStep := Load(Param("aRow"), GP64()), GP64(), Load(Param("aStep"), GP64())
+	bStrip, left := Load(Param("bStrip"), GP64()), Load(Param("depth"), GP64())
+	LEAQ(Mem{Base: aRow, Index: aRow, Scale: 2}, aRow3)
+
+	Label("run")
+	steps := Load(Param("run"), GP64())
+	CMPQ(left, steps)
+	CMOVQLT(left, steps)
+	SUBQ(steps, left)
+	Label("step")
+	for strip := range t.strips {
+		VMOVUPS(strided(b, bStrip, strip), t.physical(strip))
+	}
+	for row := range t.rows {
+		base, scalar := a, t.physical(3)
+		if row == 4 {
+			LEAQ(Mem{Base: a, Index: aRow, Scale: 4}, lower)
+		}
+		if row >= 4 {
+			base = lower
+		}
+		if row%4 == 3 {
+			VBROADCASTSS(strided(base, aRow3, 1), scalar)
+		} else {
+			VBROADCASTSS(strided(base, aRow, row%4), scalar)
+		}
+		for strip := range t.strips {
+			if t.half {
+				vdpbf16ps(t.physical(strip), scalar, t.sum(row, strip))
+			} else {
+				VFMADD231PS(t.physical(strip), scalar, t.sum(row, strip))
+			}
+		}
+	}
+	ADDQ(aStep, a)
+	ADDQ(U8(t.Bytes()), b)
+	DECQ(steps)
+	JNZ(LabelRef("step"))
+	ADDQ(Argument("aJump"), a)
+	TESTQ(left, left)
+	JNZ(LabelRef("run"))
+}
+
+// transpose emits the transposition of square blocks, one after another in dst
+// and stride bytes apart in src. The loads gather 4×4 squares side by side, so
+// that no shuffle crosses 128 bits.
+func transpose(v *ISA) {
+	TEXT("transpose"+v.Name, NOSPLIT, "func(dst, src *float32, stride, blocks int)")
+	Pragma("noescape")
+	dst, src, blocks := Pointer(Param("dst")), Pointer(Param("src")), Load(Param("blocks"), GP64())
+	Label("block")
+	for quarter := range v.Lanes / 4 {
+		var rows [4]Vec
+		for i := range rows {
+			rows[i] = v.New()
+			piece := func(n int) Mem { return Mem{Base: src, Disp: (4*n+i)*v.Bytes() + 16*quarter} }
+			VMOVUPS(piece(0), rows[i])
+			for n := 1; n < v.Lanes/4; n++ {
+				if v == AVX512 {
+					VINSERTF32X4(U8(n), piece(n), rows[i], rows[i])
+				} else {
+					VINSERTF128(U8(n), piece(n), rows[i], rows[i])
+				}
+			}
+		}
+		for i, unpack := range []func(...Op){VUNPCKLPS, VUNPCKHPS} {
+			top, bottom := v.apply(unpack, rows[1], rows[0]), v.apply(unpack, rows[3], rows[2])
+			for j, unpack := range []func(...Op){VUNPCKLPD, VUNPCKHPD} {
+				VMOVUPS(v.apply(unpack, bottom, top), Mem{Base: dst, Disp: (4*quarter + 2*i + j) * v.Bytes()})
+			}
+		}
+	}
+	ADDQ(Argument("stride"), src)
+	ADDQ(U32(v.Lanes*v.Bytes()), dst)
+	DECQ(blocks)
+	JNZ(LabelRef("block"))
+	VZEROUPPER()
+	RET()
+}

@@ -1,0 +1,55 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+func vectorSets() (sets []*Set) {
+	x86 := &cpu.X86
+	if x86.HasAVX512F && x86.HasAVX512DQ && x86.HasAVX512BW && x86.HasAVX512VL {
+		s := &Set{
+			Name: AVX512, Lanes: 16,
+			SiLU:     Activation{siluAVX512, siluCurveAVX512},
+			Softplus: Activation{softplusAVX512, softplusCurveAVX512},
+			Gated:    Activation{gatedAVX512, gatedCurveAVX512},
+			Mul:      mulAVX512, MulAdd: mulAddAVX512, Dot: dotAVX512, adam: adamAVX512,
+		}
+		s.Transpose = s.transposeBy(transposeAVX512)
+		s.Multiply = (&tiling{
+			Set:  s,
+			full: tiles{{tile8x1AVX512, tile8x2AVX512, tile8x3AVX512}, {tile4x1AVX512, tile4x2AVX512, tile4x3AVX512}},
+			half: tiles{
+				{tile8x1HalfAVX512, tile8x2HalfAVX512, tile8x3HalfAVX512},
+				{tile4x1HalfAVX512, tile4x2HalfAVX512, tile4x3HalfAVX512},
+			},
+		}).multiply
+		if x86.HasAVX512BF16 {
+			s.Round = roundAVX512
+		}
+		sets = append(sets, s)
+	}
+	if x86.HasAVX2 && x86.HasFMA {
+		s := &Set{
+			Name: AVX2, Lanes: 8,
+			SiLU:     Activation{siluAVX2, siluCurveAVX2},
+			Softplus: Activation{softplusAVX2, softplusCurveAVX2},
+			Gated:    Activation{gatedAVX2, gatedCurveAVX2},
+			Mul:      mulAVX2, MulAdd: mulAddAVX2, Dot: dotAVX2, adam: adamAVX2,
+		}
+		s.Transpose = s.transposeBy(transposeAVX2)
+		s.Multiply = (&tiling{Set: s, full: tiles{{tile4x1AVX2, tile4x2AVX2, tile4x3AVX2}}}).multiply
+		sets = append(sets, s)
+	}
+	return sets
+}
+
+// transposeBy makes a Transpose from a kernel for square blocks.
+func (s *Set) transposeBy(blocks func(dst, src *float32, stride, blocks int)) func([]float32, Matrix, int, int) {
+	return func(strip []float32, src Matrix, first, count int) {
+		if count < s.Lanes {
+			s.transpose(strip, src, first, count)
+			return
+		}
+		blocks(&strip[0], &src.Data[first*s.Lanes], 4*src.Rows*s.Lanes, len(strip)/(s.Lanes*s.Lanes))
+	}
+}
