@@ -4,12 +4,13 @@ package engines
 import (
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/methods/network"
+	"github.com/rmfbench/rmfbench/methods/network/cpu"
 	"github.com/rmfbench/rmfbench/methods/network/graph"
 )
 
 // All lists the backends, the default first, whether or not this machine can run them.
 func All() []network.Backend {
-	return []network.Backend{graph.Backend()}
+	return append(cpu.Backends(), graph.Backend())
 }
 
 // Find returns the backend of that name. The empty name is the default's.

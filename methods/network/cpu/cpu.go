@@ -1,0 +1,152 @@
+// Package cpu is the engine that runs on the vector kernels, in float32.
+//
+// The network is a list of phases, each a few stages that do not depend on one
+// another. A stage's columns are cut into panels, and one task takes a panel
+// through its products and its activation while it is in cache. Every number is
+// summed in an order that the cut does not change, so any count of threads
+// gives the same bits.
+package cpu
+
+import (
+	"slices"
+
+	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/kernel"
+	"github.com/rmfbench/rmfbench/methods/network"
+)
+
+// Backends returns "cpu", which takes the best instruction set here, and then
+// one backend for each instruction set, whether or not this processor has it.
+func Backends() []network.Backend {
+	backends := []network.Backend{backend("cpu", "")}
+	for _, set := range []string{kernel.AVX512, kernel.AVX2, kernel.Portable} {
+		backends = append(backends, backend("cpu-"+set, set))
+	}
+	return backends
+}
+
+func backend(name, set string) network.Backend {
+	return network.Backend{
+		Name: name,
+		Hardware: func(precision string) (string, error) {
+			kernels, _, err := choose(set, precision)
+			if err != nil {
+				return "", err
+			}
+			return kernels.Name, nil
+		},
+		Memory: memory,
+		New: func(a network.Architecture, o network.Options) (network.Engine, error) {
+			kernels, half, err := choose(set, o.Precision)
+			if err != nil {
+				return nil, err
+			}
+			return newEngine(a, kernels, half, o.Threads), nil
+		},
+	}
+}
+
+// choose finds a set of kernels by name, or the best one, and says whether the precision is bfloat16.
+func choose(name, precision string) (kernels *kernel.Set, half bool, err error) {
+	sets := kernel.Sets()
+	i := slices.IndexFunc(sets, func(s *kernel.Set) bool { return name == "" || s.Name == name })
+	if i < 0 {
+		return nil, false, fault.Input("this processor lacks %s; use --engine cpu, which picks what it has", name)
+	}
+	switch precision {
+	case "", "float32":
+		return sets[i], false, nil
+	case "bfloat16":
+		if sets[i].Round == nil {
+			return nil, false, fault.Input(`bfloat16 needs a processor with AVX-512 BF16, which the %s kernels here lack; set train.precision = "float32"`, sets[i].Name)
+		}
+		return sets[i], true, nil
+	}
+	return nil, false, fault.Unknown("precision", precision, []string{"float32", "bfloat16"})
+}
+
+// blockRows is small enough for a narrow network's whole pass to stay in the
+// L2 cache, and large enough for a wide one to use each weight many times.
+func blockRows(a network.Architecture) int {
+	switch {
+	case a.Width <= 128:
+		return 64
+	case a.Width <= 1024:
+		return 256
+	}
+	return 512
+}
+
+// memory counts the six parts and the weights' other layouts, and for each
+// hidden layer the value, slopes and their derivatives over one block.
+func memory(a network.Architecture) int64 {
+	const float32Bytes, perParameter, shared = 4, 7, 16
+	perLayer := 4
+	if a.Kind == network.Paper {
+		perLayer = 8
+	}
+	perRow := (perLayer*(a.Layers-1)+shared)*a.Width + 4*(a.Inputs+a.Labels+a.Outputs)
+	return float32Bytes * (perParameter*int64(a.Size()) + int64(blockRows(a))*int64(perRow))
+}
+
+// The orders of a quantity: itself, and its derivative along the input's direction.
+const (
+	value = iota
+	tangent
+	orders
+)
+
+// kernels is embedded under a name that leaves Set to the Engine.
+type kernels = kernel.Set
+
+type engine struct {
+	*kernels
+	arch  network.Architecture
+	block int
+
+	input, output *stage
+	clocks        []*stage // t and r, for the gates
+	phases        [][]*stage
+	denses        []*dense
+
+	size   int // of a part, padding included
+	parts  [network.SecondGradient + 1][]float32
+	filled [2]bool // which gradient slots may be other than zero
+	// packed and transposed say that the weights' other layouts are up to date.
+	packed, transposed bool
+
+	pass, kept pass
+	// columns are the constant 1, t and r for each row of the current pass, which carry the biases.
+	columns [orders][3][]float32
+	seeds   [orders][]float32 // the cotangents of the output
+	slot    network.Slot
+	rates   kernel.Rates
+	sums    []network.Products // by chunk of the parameters
+
+	threads func() int
+	pool    pool
+	tasks   []task
+}
+
+// A pass describes one sweep through the network.
+type pass struct {
+	rows, padded int
+	orders       int // how many are computed
+	keep         network.Keep
+}
+
+func newEngine(a network.Architecture, kernels *kernel.Set, half bool, threads func() int) *engine {
+	e := &engine{kernels: kernels, arch: a, block: blockRows(a), threads: threads}
+	e.build(half)
+	e.part(network.Weights)
+	for order := range e.columns {
+		for i := range e.columns[order] {
+			e.columns[order][i] = make([]float32, e.block)
+		}
+	}
+	return e
+}
+
+func (e *engine) Block() int { return e.block }
+
+func (e *engine) Close() { e.pool.close() }

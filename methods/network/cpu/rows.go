@@ -1,0 +1,82 @@
+package cpu
+
+import "github.com/rmfbench/rmfbench/methods/network"
+
+// load fills the input stages and the extra columns. The rows that pad a block
+// are zero throughout, so they add nothing to a gradient.
+func (e *engine) load(in *network.Input) {
+	rows, columns := e.pass.rows, &e.columns
+	for row := range rows {
+		columns[value][0][row], columns[value][1][row], columns[value][2][row] = 1, float32(in.T[row]), float32(in.R[row])
+	}
+	if e.pass.orders > tangent {
+		for row := range rows {
+			columns[tangent][1][row], columns[tangent][2][row] = float32(in.DT), float32(in.DR)
+		}
+	}
+	for order := range columns {
+		for _, column := range columns[order] {
+			clear(column[rows:e.pass.padded])
+		}
+	}
+
+	e.reserve(e.input)
+	for order := range e.pass.orders {
+		matrix := e.input.now[order].plain
+		e.scatter(matrix, [...][]float64{in.X, in.DX}[order], e.arch.Inputs, e.input.columns())
+		e.extend(matrix, e.input, order, 0)
+	}
+	if e.arch.Labels > 0 {
+		for row, label := range in.Labels[:rows] {
+			if label < 0 || label > e.arch.Labels {
+				panic("cpu: label out of range")
+			}
+			e.input.now[value].plain[e.Index(e.pass.padded, row, e.arch.Inputs+label)] = 1
+		}
+	}
+
+	for i, clock := range e.clocks {
+		clock.still = [...]float64{in.DT, in.DR}[i] == 0 && e.pass.keep != network.KeepBoth
+		e.reserve(clock)
+		for order := range e.ordersOf(clock) {
+			matrix := clock.now[order].plain
+			for row, time := range columns[order][1+i][:e.pass.padded] {
+				matrix[row*e.Lanes] = time
+			}
+			e.extend(matrix, clock, order, 0)
+		}
+	}
+}
+
+// scatter clears a matrix of so many columns, and copies in the current pass's
+// rows of src, which are width long. A nil src is zeros.
+func (e *engine) scatter(matrix []float32, src []float64, width, columns int) {
+	lanes, padded := e.Lanes, e.pass.padded
+	clear(matrix[:padded*roundUp(columns, lanes)])
+	if src == nil {
+		return
+	}
+	for first := 0; first < width; first += lanes {
+		strip, n := matrix[first*padded:], min(lanes, width-first)
+		for row := range e.pass.rows {
+			to := strip[row*lanes:][:n]
+			for j, x := range src[row*width+first:][:n] {
+				to[j] = float32(x)
+			}
+		}
+	}
+}
+
+// gather copies the current pass's rows of the output matrix to dst.
+func (e *engine) gather(dst []float64, matrix []float32) {
+	lanes, width := e.Lanes, e.arch.Outputs
+	for first := 0; first < width; first += lanes {
+		strip, n := matrix[first*e.pass.padded:], min(lanes, width-first)
+		for row := range e.pass.rows {
+			to := dst[row*width+first:][:n]
+			for j, x := range strip[row*lanes:][:n] {
+				to[j] = float64(x)
+			}
+		}
+	}
+}
