@@ -127,6 +127,7 @@ func (t *target) expected(c crew, p source) values {
 			exact[k] *= meanRoot[k] / rootMean[k]
 		}
 	}
+	clear(exact[t.kernels:])
 	return exact
 }
 

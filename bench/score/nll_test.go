@@ -1,0 +1,146 @@
+package score
+
+import (
+	"context"
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/rmfbench/rmfbench/datasets"
+	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/internal/golden"
+	"github.com/rmfbench/rmfbench/internal/stream"
+	"github.com/rmfbench/rmfbench/methods"
+	"github.com/rmfbench/rmfbench/methods/network"
+	"github.com/rmfbench/rmfbench/methods/network/engines"
+	"github.com/rmfbench/rmfbench/methods/train"
+)
+
+func load(t testing.TB, m geometry.Manifold, shape network.Architecture, weights []float64) *methods.Model {
+	model := must(methods.NewModel(methods.RMF, m, shape, weights, must(engines.Find("")), nil))
+	t.Cleanup(model.Close)
+	return model
+}
+
+func trained(t testing.TB, m geometry.Manifold, points []float64, shape network.Settings, steps, batch int) *methods.Model {
+	job := train.Job{
+		Method: methods.RMF, Network: shape, Manifold: m, Points: points, Backend: must(engines.Find("")),
+		Settings: train.Settings{Steps: steps, Batch: batch, LR: 5e-3, Warmup: 100, Clip: 1, Equal: 0.5, Times: "pair", Precision: "float32"},
+	}
+	trainer := must(train.New(job))
+	defer trainer.Close()
+	for range steps {
+		must(trainer.Step(t.Context()))
+	}
+	return load(t, m, job.Architecture(), trainer.Weights())
+}
+
+func solve(t testing.TB, m geometry.Manifold, model Model, points []float64) []float64 {
+	t.Helper()
+	nll, solved := NLL(t.Context(), m, model, points)
+	if !solved {
+		t.Fatalf("%s: the flow was not solved", nameOf(m))
+	}
+	return nll
+}
+
+func TestGoldenNLL(t *testing.T) {
+	for _, c := range golden.Cases(t) {
+		if c.NLL == nil {
+			continue
+		}
+		shape := methods.RMF.Architecture(c.Space, c.Settings, 0)
+		model := load(t, c.Space, shape, c.Weights.Flat(shape))
+		for _, m := range []geometry.Manifold{c.Space, foreign{c.Space}} {
+			near(t, c.Name+" worst error", floats.Distance(solve(t, m, model, c.Data), c.NLL, math.Inf(1)), 0, 1e-3)
+		}
+	}
+}
+
+// lattice covers a manifold with points of equal weight: a Kronecker sequence in
+// the unit cube, under a map that preserves volume.
+func lattice(m geometry.Manifold, n int) (points []float64) {
+	for i := range n {
+		u := (float64(i) + 0.5) / float64(n)
+		turn := func(step float64) float64 { return 2 * math.Pi * math.Mod(float64(i)*step, 1) }
+		switch m := m.(type) {
+		case geometry.Torus:
+			points = append(points, 2*math.Pi*u, turn(math.Phi))
+		case geometry.Sphere:
+			ring := 2 * math.Sqrt(u*(1-u))
+			points = append(points, ring*math.Cos(turn(math.Phi)), ring*math.Sin(turn(math.Phi)), 2*u-1)
+		case geometry.SO3:
+			var x [9]float64
+			a, b, p, q := turn(0.7548776662), turn(0.5698402910), math.Sqrt(u), math.Sqrt(1-u)
+			m.FromQuaternion(x[:], p*math.Cos(a), p*math.Sin(a), q*math.Cos(b), q*math.Sin(b))
+			points = append(points, x[:]...)
+		}
+	}
+	return points
+}
+
+func TestTrainedDensityIntegratesToOne(t *testing.T) {
+	for m, n := range map[geometry.Manifold]int{geometry.NewSphere(3): 1000, geometry.NewTorus(2): 1000, geometry.SO3{}: 4000} {
+		points := clusters(m, 2000, 0.7, 1)
+		model := trained(t, m, points, network.Settings{Kind: network.Plain, Layers: 3, Width: 32}, 400, 128)
+		logVolume, mass := -m.LogPrior(nil), 0.0
+		for _, nll := range solve(t, m, model, lattice(m, n)) {
+			mass += math.Exp(logVolume-nll) / float64(n)
+		}
+		near(t, nameOf(m)+" mass", mass, 1, 0.005) // the lattice's own error
+		if nll := floats.Sum(solve(t, m, model, points[:200*m.Ambient()])) / 200; !(nll < logVolume-0.2) {
+			t.Errorf("%s: an NLL of %v shows a density too near the uniform %v to test anything", nameOf(m), nll, logVolume)
+		}
+	}
+}
+
+// linear is the flow u = rate·x on the line, plus noise. The NLL of x is
+// (x·e^rate)²/2 + log √(2π) − rate.
+type linear struct {
+	Model
+	rate, noise float64
+	rng         *stream.Stream
+	calls       int
+}
+
+func (l *linear) HasLikelihood() bool { return true }
+
+func (l *linear) Flow(velocity, divergence, x, _ []float64) {
+	l.calls++
+	for i := range x {
+		velocity[i], divergence[i] = l.rate*x[i]+l.noise*l.rng.NormFloat64(), l.rate+l.noise*l.rng.NormFloat64()
+	}
+}
+
+func TestNLLToleratesANoisyField(t *testing.T) {
+	x := []float64{-0.5, 0, 0.2}
+	for _, noise := range []float64{0, 1e-4} {
+		flow := &linear{rate: 1.5, noise: noise, rng: stream.New(1, "noise")}
+		for i, got := range solve(t, geometry.NewEuclidean(1), flow, x) {
+			near(t, "nll", got, math.Pow(x[i]*math.Exp(1.5), 2)/2+math.Log(2*math.Pi)/2-1.5, 1e-4+5*noise)
+		}
+		if flow.calls > 100 {
+			t.Errorf("noise %v took %d evaluations", noise, flow.calls)
+		}
+	}
+}
+
+func TestNLLGivesUpOnBrokenFlows(t *testing.T) {
+	line, points := geometry.NewEuclidean(1), slices.Repeat([]float64{1}, 10)
+	part := datasets.Part{Points: points}
+	j := New(&datasets.Dataset{Manifold: line}, datasets.Split{Train: part, Val: part, Test: part})
+	for rate, mostCalls := range map[float64]int{-1e6: stages * mostTries, math.Inf(1): 100} {
+		flow := &linear{rate: rate, rng: stream.New(1, "noise")}
+		hasNames(t, must(j.try(t.Context(), flow, 0, nil, (*trial).likelihood)), "nll_unsolved")
+		if flow.calls > mostCalls {
+			t.Errorf("rate %v took %d evaluations", rate, flow.calls)
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, solved := NLL(ctx, line, &linear{rate: 1, rng: stream.New(1, "noise")}, points); solved {
+		t.Error("a cancelled solver went on")
+	}
+}
