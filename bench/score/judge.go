@@ -69,9 +69,6 @@ func (j *Judge) byClass(part datasets.Part) [][]float64 {
 	return points
 }
 
-// SetSize is the number of test points: the fewest samples that can be scored.
-func (j *Judge) SetSize() int { return len(j.split.Test.Points) / j.space.Ambient() }
-
 // Needed is the number of samples that the protocol scores a model on.
 func (j *Judge) Needed() int { return j.test().needed() }
 

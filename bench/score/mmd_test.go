@@ -112,21 +112,30 @@ func TestGoldenMMD(t *testing.T) {
 // Two draws of one distribution are the hard case: the square is near 1/n, and the
 // three means that it is made of are near 1.
 func TestMMDMatchesItsDefinition(t *testing.T) {
-	sizes := []int{1, 65, 333}
-	if os.Getenv("BENCH_LARGE") != "" {
-		sizes = []int{9006}
-	}
 	for _, m := range manifolds {
-		for _, n := range sizes {
+		for _, n := range []int{1, 65, 333} {
 			for _, spread := range []float64{0.003, 1} {
 				x, y := clusters(m, n, spread, 1), clusters(m, n, spread, 2)
 				got, want := oneSet(background, m, x, y), definition(m, x, y)
 				for k, name := range kernelNames {
-					// Each kernel value is rounded to float32, and n² such errors average out.
+					// A kernel value is good to 2e-7, the square counts it twice, and n² errors average out.
 					square := want[k] * want[k]
-					near(t, fmt.Sprint(nameOf(m), " ", n, " ", spread, " ", name, "²"), got[k]*got[k], square, 1e-4*square+2e-7/float64(n))
+					near(t, fmt.Sprint(nameOf(m), " ", n, " ", spread, " ", name, "²"), got[k]*got[k], square, 1e-4*square+4e-7/float64(n))
 				}
 			}
+		}
+	}
+}
+
+// Repeating both sets changes no MMD, so small sets give the float64 value for sets
+// of real size. They differ in a few points, which makes the square about 1e-4.
+func TestMMDAtRealSize(t *testing.T) {
+	for _, m := range []geometry.Manifold{geometry.NewSphere(3), geometry.NewTorus(2), geometry.SO3{}} {
+		x := clusters(m, 300, 0.5, 1)
+		y := slices.Concat(x[5*m.Ambient():], clusters(m, 5, 0.5, 2))
+		got, want := oneSet(background, m, slices.Repeat(x, 30), slices.Repeat(y, 30)), definition(m, x, y)
+		for k, name := range kernelNames {
+			near(t, nameOf(m)+" "+name, got[k], want[k], 1e-4*want[k])
 		}
 	}
 }

@@ -25,6 +25,13 @@ type data struct {
 	floors map[string]float64
 }
 
+func newData(d *datasets.Dataset, splitSeed uint32) *data {
+	split := d.Split(splitSeed)
+	return &data{Dataset: d, split: split, record: Describe(d, split, splitSeed), judge: score.New(d, split)}
+}
+
+func everyCore() int { return runtime.GOMAXPROCS(0) }
+
 func loadData(ctx context.Context, plan *experiments.Plan, options Options) ([]*data, error) {
 	var names []string
 	for _, run := range plan.Runs {
@@ -39,8 +46,7 @@ func loadData(ctx context.Context, plan *experiments.Plan, options Options) ([]*
 		group.Go(func() error {
 			d, err := datasets.Open(ctx, name, plan.Datasets, datasets.Options{Dir: options.DataDir, Progress: options.Log})
 			if failures[i] = err; err == nil {
-				split := d.Split(plan.SplitSeed)
-				loaded[i] = &data{Dataset: d, split: split, record: Describe(d, split, plan.SplitSeed), judge: score.New(d, split)}
+				loaded[i] = newData(d, plan.SplitSeed)
 			}
 			return nil
 		})
@@ -80,7 +86,7 @@ func (d *data) references(ctx context.Context, st *store.Store) (map[string]floa
 	}
 	floors, err := st.References(d.record.Key, Scorer())
 	if err == nil && floors == nil {
-		if floors, err = d.judge.References(ctx, func() int { return runtime.GOMAXPROCS(0) }); err == nil {
+		if floors, err = d.judge.References(ctx, everyCore); err == nil {
 			err = st.SaveReferences(d.record.Key, Scorer(), floors)
 		}
 	}
