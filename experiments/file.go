@@ -98,3 +98,11 @@ func absolute(dir, file string) (string, error) {
 func (p *Plan) WriteTOML(w io.Writer) error {
 	return toml.NewEncoder(w).Encode(p.document)
 }
+
+// MoveData makes the plan read one of the user's datasets from another file.
+func (p *Plan) MoveData(name, absolutePath string) {
+	source := p.Datasets[name]
+	source.File = absolutePath
+	p.Datasets[name] = source
+	p.document["dataset"].(table)[name].(table)["file"] = absolutePath
+}

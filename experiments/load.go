@@ -82,7 +82,8 @@ func (r *reader) plan(document table) (_ *Plan, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Name, p.Report, p.Gate, p.Slurm, p.SplitSeed = h.Name, h.Report, h.Gate, h.Slurm, h.SplitSeed
+	p.Name, p.Seeds, p.SplitSeed = h.Name, h.Seeds, h.SplitSeed
+	p.Report, p.Gate, p.Slurm = h.Report, h.Gate, h.Slurm
 	document["name"] = p.Name
 	overrides, err := r.overrides(p, document["override"])
 	if err != nil {

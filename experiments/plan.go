@@ -15,6 +15,7 @@ type Plan struct {
 	Runs     []Run                      // in the file's order: by dataset, method, variant and seed
 	Datasets map[string]datasets.Source // the user's own files
 	Programs map[string]Program         // the user's own methods
+	Seeds    []int64
 	Report   Report
 	Gate     Gate
 	Slurm    Slurm

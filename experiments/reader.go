@@ -100,7 +100,7 @@ func fill[T any](r *reader, found choices, prefix string) (T, error) {
 // checkName accepts any printable text of a sensible length.
 func checkName(name string) error {
 	const longest = 100
-	unprintable := func(r rune) bool { return !unicode.IsGraphic(r) }
+	unprintable := func(r rune) bool { return !unicode.IsGraphic(r) && !unicode.Is(unicode.Join_Control, r) }
 	if strings.TrimSpace(name) == "" || !utf8.ValidString(name) || utf8.RuneCountInString(name) > longest || strings.ContainsFunc(name, unprintable) {
 		return fmt.Errorf("a name needs 1 to %d printable characters, unlike %.120q", longest, name)
 	}

@@ -1,0 +1,111 @@
+package gate
+
+import (
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"io"
+
+	"github.com/rmfbench/rmfbench/reports/tables"
+)
+
+// headline is the result in a sentence or two.
+func (r Result) headline() string {
+	if r.Verdict == Pass {
+		line := fmt.Sprintf("All %d comparisons pass.", len(r.Comparisons))
+		if n := len(r.with(Improved)); n > 0 {
+			line += fmt.Sprintf(" %d improved; --update would hold later changes to that.", n)
+		}
+		return line
+	}
+	worst := r.with(r.Verdict)
+	first := fmt.Sprintf("%s of %s: %s.", worst[0].Metric, worst[0].Place, worst[0].detail())
+	if r.Verdict == Incomparable {
+		return "Cannot compare " + first
+	}
+	return fmt.Sprintf("Regression in %d of %d comparisons, such as %s", len(worst), len(r.Comparisons), first)
+}
+
+func (c Comparison) detail() string {
+	if c.Reason != "" {
+		return c.Reason
+	}
+	return fmt.Sprintf("%.4f against a baseline of %.4f and a limit of %.4f", c.Current, c.Baseline, c.Limit)
+}
+
+// Write gives the result as "json", "junit", or a table in any of the tables' formats.
+func (r Result) Write(w io.Writer, format string) error {
+	switch format {
+	case "json":
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(r)
+	case "junit":
+		return r.writeJUnit(w)
+	default:
+		return tables.Write(w, format, r.table())
+	}
+}
+
+// table lists what needs attention first.
+func (r Result) table() tables.Table {
+	t := tables.Table{
+		Title:  fmt.Sprintf("Gate for %s: %s", r.Experiment, r.Verdict),
+		Header: tables.Texts("Cell", "Metric", "Baseline", "Now", "Change", "Limit", "Verdict"),
+		Notes:  []string{r.headline(), "Scores are geometric means over seeds; lower is better."},
+	}
+	for _, verdict := range []Verdict{Incomparable, Regression, Improved, Pass} {
+		for _, c := range r.with(verdict) {
+			if c.Reason != "" {
+				t.AddText(c.Place.String(), c.Metric, "", "", "", "", fmt.Sprintf("%s: %s", verdict, c.Reason))
+				continue
+			}
+			t.AddText(c.Place.String(), c.Metric, fmt.Sprintf("%.4f", c.Baseline), fmt.Sprintf("%.4f", c.Current),
+				fmt.Sprintf("%+.0f%%", 100*(c.Current/c.Baseline-1)), fmt.Sprintf("%.4f", c.Limit), string(verdict))
+		}
+	}
+	return t
+}
+
+// writeJUnit makes a test case of each comparison: a regression is a failure,
+// and what cannot be compared an error.
+func (r Result) writeJUnit(w io.Writer) error {
+	type problem struct {
+		Message string  `xml:"message,attr"`
+		Type    Verdict `xml:"type,attr"`
+	}
+	type testCase struct {
+		Class   string   `xml:"classname,attr"`
+		Name    string   `xml:"name,attr"`
+		Failure *problem `xml:"failure"`
+		Error   *problem `xml:"error"`
+		Output  string   `xml:"system-out"`
+	}
+	type suite struct {
+		Name     string     `xml:"name,attr"`
+		Tests    int        `xml:"tests,attr"`
+		Failures int        `xml:"failures,attr"`
+		Errors   int        `xml:"errors,attr"`
+		Cases    []testCase `xml:"testcase"`
+	}
+	s := suite{r.Experiment, len(r.Comparisons), len(r.with(Regression)), len(r.with(Incomparable)), nil}
+	for _, c := range r.Comparisons {
+		test := testCase{Class: r.Experiment, Name: c.Metric + " of " + c.Place.String(), Output: c.detail()}
+		switch c.Verdict {
+		case Regression:
+			test.Failure = &problem{c.detail(), c.Verdict}
+		case Incomparable:
+			test.Error = &problem{c.detail(), c.Verdict}
+		}
+		s.Cases = append(s.Cases, test)
+	}
+	text, err := xml.MarshalIndent(struct {
+		XMLName xml.Name `xml:"testsuites"`
+		Suite   suite    `xml:"testsuite"`
+	}{Suite: s}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	return err
+}

@@ -1,0 +1,194 @@
+package slurm
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/rmfbench/rmfbench/bench/sweep"
+	"github.com/rmfbench/rmfbench/experiments"
+	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/output"
+	"github.com/rmfbench/rmfbench/methods/network"
+	"github.com/rmfbench/rmfbench/store"
+)
+
+// A Job is a prepared sweep and the flags that its tasks inherit.
+type Job struct {
+	Plan             *experiments.Plan
+	Sweep            *sweep.Sweep
+	DB, Data, Engine string
+	Jobs             int
+	Log              io.Writer
+}
+
+// fingerprint hashes the runs' keys, and so their settings, data and code.
+func (j Job) fingerprint() string {
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, j.Sweep.Keys(sweep.Shard{}))))
+}
+
+// Verify is a task's first step. It notices a change in what cannot be frozen.
+func (j Job) Verify(fingerprint string) error {
+	if j.fingerprint() != fingerprint {
+		return fault.Input("an outside program or a file in the data folder has changed since this job was submitted; submit again")
+	}
+	return nil
+}
+
+// shards chooses into how many parts the plan is cut. Short runs are packed
+// until a task lasts some minutes, which a rough guess of their length achieves.
+func (j Job) shards(most int) int {
+	const taskSeconds, scoringSeconds, weightRowsPerSecond = 300, 2, 2e10
+	tasks := float64(j.Plan.Slurm.Tasks)
+	if tasks == 0 {
+		for _, run := range j.Plan.Runs {
+			share := 1.0 // an outside program's length is unknown
+			if _, outside := j.Plan.Programs[run.Method]; !outside {
+				s := run.Settings
+				weights := network.Architecture{Settings: s.Network, Inputs: 1, Outputs: 1}.Size()
+				seconds := scoringSeconds + float64(weights)*float64(s.Train.Batch)*float64(s.Train.Steps)/weightRowsPerSecond
+				share = min(1, seconds/taskSeconds/float64(j.Plan.Slurm.CPUs))
+			}
+			tasks += share
+		}
+	}
+	return min(int(math.Ceil(tasks)), len(j.Plan.Runs), most)
+}
+
+// divide finds the shards in which st, which may be nil, lacks a result, and
+// counts those runs.
+func (j Job) divide(st *store.Store, most int) (s scripts, missing int, err error) {
+	s = scripts{
+		Slurm: j.Plan.Slurm, Name: j.Plan.Name, Fingerprint: j.fingerprint(),
+		Engine: cmp.Or(j.Engine, "cpu"), Jobs: j.Jobs, Shards: j.shards(most),
+	}
+	if s.DB, err = filepath.Abs(j.DB); err == nil && j.Data != "" {
+		s.Data, err = filepath.Abs(j.Data)
+	}
+	all := j.Sweep.Keys(sweep.Shard{})
+	var stored map[string]store.Run
+	if err == nil && st != nil {
+		stored, err = st.Lookup(all)
+	}
+	if err != nil {
+		return s, 0, err
+	}
+	for i := 1; i <= s.Shards; i++ {
+		keys := j.Sweep.Keys(sweep.Shard{Index: i, Count: s.Shards})
+		if keys = slices.DeleteFunc(keys, func(key string) bool { return stored[key].Status.IsResult() }); len(keys) > 0 {
+			s.Wanted, missing = append(s.Wanted, i), missing+len(keys)
+		}
+	}
+	fmt.Fprintf(j.Log, "%s: %d planned, %d reused, %d to run; tasks: %d\n", s.Name, len(all), len(all)-missing, missing, len(s.Wanted))
+	return s, missing, nil
+}
+
+// Print writes the scripts that Submit would send. It changes nothing and needs no cluster.
+func (j Job) Print(ctx context.Context, w io.Writer) error {
+	if err := check(j.Plan.Slurm); err != nil {
+		return err
+	}
+	most, err := mostTasks(ctx)
+	if err != nil {
+		most = defaultArraySize - 1
+	}
+	st, err := store.OpenExisting(j.DB)
+	if err == nil {
+		defer st.Close()
+	} else if !errors.Is(err, store.ErrMissing) {
+		return err
+	}
+	s, missing, err := j.divide(st, most)
+	if err != nil || missing == 0 {
+		return err
+	}
+	err = s.write(w, taskScript)
+	fmt.Fprintf(w, "\n# %s, which runs when all tasks have ended:\n", mergeScript)
+	return errors.Join(err, s.write(w, mergeScript))
+}
+
+// Submit queues the runs that the store lacks. Without any, the Receipt is zero.
+func (j Job) Submit(ctx context.Context) (Receipt, error) {
+	if err := check(j.Plan.Slurm); err != nil {
+		return Receipt{}, err
+	}
+	most, err := mostTasks(ctx)
+	if err != nil {
+		return Receipt{}, err
+	}
+	st, err := store.Open(j.DB)
+	if err != nil {
+		return Receipt{}, err
+	}
+	defer st.Close()
+	root, err := filepath.Abs(j.DB + ".slurm")
+	if err == nil {
+		err = os.MkdirAll(root, 0o777)
+	}
+	if err != nil {
+		return Receipt{}, fault.Input("cannot write beside the store: %w", err)
+	}
+	lock := flock.New(filepath.Join(root, ".lock"), flock.SetPermissions(0o666))
+	if _, err := lock.TryLockContext(ctx, time.Second/10); err != nil {
+		return Receipt{}, err
+	}
+	defer lock.Close()
+	if err := gather(ctx, root, j.Plan.Name, st, j.Log); err != nil {
+		return Receipt{}, err
+	}
+	s, missing, err := j.divide(st, most)
+	if err != nil {
+		return Receipt{}, err
+	}
+	if missing == 0 {
+		return Receipt{}, j.Sweep.Run(ctx, st) // trains nothing, but records the sweep for reports
+	}
+	folder := filepath.Join(root, time.Now().Format("20060102-150405-")+rand.Text()[:4])
+	r := Receipt{Folder: folder, Experiment: j.Plan.Name, Runs: missing}
+	if err = j.stage(ctx, folder, s, st); err == nil {
+		err = st.Close() // before any job can open it from another host
+	}
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err == nil {
+		ctx = context.WithoutCancel(ctx) // a job must not be queued without its receipt
+		r.Array, err = sbatch(ctx, folder, taskScript)
+	}
+	if err != nil {
+		return Receipt{}, errors.Join(err, os.RemoveAll(folder))
+	}
+	if r.Merge, err = sbatch(ctx, folder, "--dependency=afterany:"+r.Array, mergeScript); err != nil {
+		err = fmt.Errorf("job array %s is queued, but no merge job: %w; when it has ended, this command again will merge it", r.Array, err)
+	}
+	return r, errors.Join(err, r.save())
+}
+
+// stage fills a submission's folder.
+func (j Job) stage(ctx context.Context, folder string, s scripts, st *store.Store) error {
+	if err := freeze(folder, j.Plan); err != nil {
+		return err
+	}
+	for _, name := range []string{taskScript, mergeScript} {
+		if err := output.File(filepath.Join(folder, name), func(w io.Writer) error { return s.write(w, name) }); err != nil {
+			return err
+		}
+	}
+	for _, task := range s.Wanted {
+		if err := seed(ctx, folder, task, st, j.Sweep.Keys(sweep.Shard{Index: task, Count: s.Shards})); err != nil {
+			return err
+		}
+	}
+	return nil
+}
