@@ -140,7 +140,7 @@ func absorb(ctx context.Context, folder string, shards []string, st *store.Store
 		}
 	}
 	spent, err := fs.Glob(os.DirFS(folder), "task-*.db*")
-	for _, name := range append(spent, "data", "bench") {
+	for _, name := range append(spent, "bench") {
 		err = errors.Join(err, os.RemoveAll(filepath.Join(folder, name)))
 	}
 	return err

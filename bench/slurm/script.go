@@ -56,7 +56,7 @@ const scriptText = `{{define "common" -}}
 cd "$SLURM_SUBMIT_DIR" || exit
 export GOMAXPROCS=$SLURM_CPUS_PER_TASK
 task=$SLURM_ARRAY_TASK_ID
-flags=(plan.toml --db "task-$task.db" --engine {{word .Engine}}{{with .Data}} --data {{word .}}{{end}}{{with .Jobs}} --jobs {{.}}{{end}})
+flags=("$PWD/plan.toml" --db "task-$task.db" --engine {{word .Engine}}{{with .Data}} --data {{word .}}{{end}}{{with .Jobs}} --jobs {{.}}{{end}})
 {
 	./bench submit "${flags[@]}" --verify {{.Fingerprint}} &&
 		exec ./bench run "${flags[@]}" --shard "$task/{{.Shards}}"
@@ -79,7 +79,7 @@ exit $status
 #SBATCH --output=merge.log
 {{template "common" .}}
 cd "$SLURM_SUBMIT_DIR" || exit
-./bench merge task-*.db --db {{word .DB}} && rm -rf task-*.db* data bench
+./bench merge task-*.db --db {{word .DB}} && rm -rf task-*.db* bench
 {{end}}`
 
 const taskScript, mergeScript = "task.sh", "merge.sh"
