@@ -59,6 +59,18 @@ func (f *Float) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
+// SettingText spells a value of Settings: a string as it is, anything else as JSON.
+func SettingText(value any) string {
+	switch value := value.(type) {
+	case string:
+		return value
+	case float64:
+		return Float(value).String()
+	}
+	text, _ := json.Marshal(value) // it came from JSON
+	return string(text)
+}
+
 // measured scans a value of a metric or curve. SQLite stores NaN as NULL.
 type measured float64
 
