@@ -246,8 +246,9 @@ func openFiles(folder string) (files []*os.File, err error) {
 	return files, nil
 }
 
+// copyFiles goes backwards, so that a checkpoint follows the best model so far, which it counts on.
 func (s *Store) copyFiles(r Run, files []*os.File, replace bool) error {
-	for _, f := range files {
+	for _, f := range slices.Backward(files) {
 		path := filepath.Join(s.RunFolder(r.Key), filepath.Base(f.Name()))
 		if !replace && exists(path) || r.Status.IsResult() && path == s.CheckpointPath(r.Key) {
 			continue

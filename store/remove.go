@@ -18,12 +18,6 @@ type Removal struct {
 	Sweeps int   // removed
 }
 
-// IsEmpty reports whether the filter selects everything.
-func (f Filter) IsEmpty() bool {
-	_, args := f.where()
-	return len(args) == 0 && len(f.Statuses) == 0 && !f.Outside
-}
-
 // Remove deletes the runs that match, with their curves and files, and gives the
 // space back. It refuses an empty filter and spares live runs. A filter on
 // experiments also spares the runs that another experiment plans, and if it

@@ -6,47 +6,9 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
-
-// A Filter selects the runs that match every field that is not empty, and any
-// item of a list.
-type Filter struct {
-	IDs  []int64
-	Keys []string
-	// Experiments match every sweep that plans a run, not only the last.
-	Experiments       []string
-	Methods, Datasets []string
-	Seeds             []int64
-	Statuses          []Status
-	Data              []string // keys of splits
-	Outside           bool     // only samples that were made elsewhere
-}
-
-// where is the filter's SQL condition, without Statuses, which depend on locks.
-func (f Filter) where() (condition string, args []any) {
-	terms := []string{"true"}
-	add := func(term string, n int, values any) {
-		if n > 0 {
-			terms = append(terms, term)
-			args = append(args, slices.Repeat([]any{jsonText{values}}, strings.Count(term, "?"))...)
-		}
-	}
-	add(`id`+among, len(f.IDs), f.IDs)
-	add(`key`+among, len(f.Keys), f.Keys)
-	add(`method`+among, len(f.Methods), f.Methods)
-	add(`dataset`+among, len(f.Datasets), f.Datasets)
-	add(`seed`+among, len(f.Seeds), f.Seeds)
-	add(`data`+among, len(f.Data), f.Data)
-	add(`(experiment`+among+` OR key IN (SELECT run_key FROM sweeps s JOIN entries ON sweep = s.id WHERE s.experiment`+among+`))`,
-		len(f.Experiments), f.Experiments)
-	if f.Outside {
-		terms = append(terms, `outside`)
-	}
-	return strings.Join(terms, " AND "), args
-}
 
 // Runs returns the runs that match, oldest first. One whose process has died is
 // Interrupted, whatever its row says.
@@ -136,6 +98,9 @@ func (r *Run) fields() []any {
 
 // putRun writes a run's own row, without a lock, and sets its ID.
 func putRun(tx *sql.Tx, r *Run) (err error) {
+	if r.Settings == nil {
+		r.Settings = map[string]any{}
+	}
 	r.ID, err = upsert(tx, "runs", r.Key, runColumns+", settings, lock", append(r.fields(), jsonText{r.Settings}, nil))
 	return err
 }
@@ -182,6 +147,7 @@ func selectRuns(tx *sql.Tx, f Filter, alive func(lock, host string) bool) ([]Run
 		}
 		runs[i].Settings = maps.Clone(settings)
 	}
+	runs = slices.DeleteFunc(runs, func(r Run) bool { return !f.admits(r.Settings) })
 	return runs, complete(tx, runs)
 }
 

@@ -86,16 +86,23 @@ func (m *measured) Scan(source any) error {
 	return nil
 }
 
-// jsonText keeps a value in a column as JSON. To scan, it must hold a pointer.
+// jsonText keeps a value in a column as JSON, and nil as an empty list. To scan,
+// it must hold a pointer.
 type jsonText struct{ value any }
 
 func (j jsonText) Value() (driver.Value, error) {
 	text, err := json.Marshal(j.value)
+	if string(text) == "null" {
+		return "[]", nil
+	}
 	return string(text), err
 }
 
 func (j jsonText) Scan(source any) error {
 	text, _ := source.(string)
+	if text == "[]" {
+		text = "null"
+	}
 	return json.Unmarshal([]byte(text), j.value)
 }
 

@@ -1,0 +1,198 @@
+// Package listing lays out single runs: as lists, one by one, and as tidy data.
+package listing
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/store"
+)
+
+// A Column is a field, setting or metric of runs.
+type Column struct {
+	Name string
+	// value is a string, int64, store.Float, time.Time or a setting's value, and nil if the run has none.
+	value func(*store.Run) any
+}
+
+var fields = []Column{
+	{"id", func(r *store.Run) any { return r.ID }},
+	{"experiment", func(r *store.Run) any { return r.Experiment }},
+	{"method", func(r *store.Run) any { return r.Method }},
+	{"dataset", func(r *store.Run) any { return r.Dataset }},
+	{"seed", func(r *store.Run) any { return r.Seed }},
+	{"status", func(r *store.Run) any { return string(r.Status) }},
+	{"steps", func(r *store.Run) any { return int64(r.Steps) }},
+	{"seconds", func(r *store.Run) any { return store.Float(r.Seconds) }},
+	{"train_seconds", func(r *store.Run) any { return store.Float(r.TrainSeconds) }},
+	{"started", func(r *store.Run) any { return moment(r.Started) }},
+	{"finished", func(r *store.Run) any { return moment(r.Finished) }},
+	{"error", func(r *store.Run) any { return r.Error }},
+	{"outside", func(r *store.Run) any { return r.Outside }},
+	{"key", func(r *store.Run) any { return r.Key }},
+	{"data", func(r *store.Run) any { return r.Data }},
+	{"code", func(r *store.Run) any { return r.Code }},
+	{"scorer", func(r *store.Run) any { return r.Scorer }},
+	{"commit", func(r *store.Run) any { return r.Commit }},
+	{"dirty", func(r *store.Run) any { return r.Dirty }},
+	{"engine", func(r *store.Run) any { return r.Engine }},
+	{"isa", func(r *store.Run) any { return r.ISA }},
+	{"cpu", func(r *store.Run) any { return r.CPU }},
+	{"threads", func(r *store.Run) any { return int64(r.Threads) }},
+	{"host", func(r *store.Run) any { return r.Host }},
+}
+
+// placing names the fields that every list of runs starts with.
+var placing = []string{"id", "experiment", "method", "dataset", "seed", "status"}
+
+func named(names ...string) []Column {
+	return slices.DeleteFunc(slices.Clone(fields), func(c Column) bool { return !slices.Contains(names, c.Name) })
+}
+
+func moment(t time.Time) any {
+	if t.IsZero() {
+		return nil
+	}
+	return t
+}
+
+func metric(name string) Column {
+	return Column{name, func(r *store.Run) any {
+		if value, ok := r.Metrics[name]; ok {
+			return store.Float(value)
+		}
+		return nil
+	}}
+}
+
+func setting(name string) Column {
+	return Column{name, func(r *store.Run) any { return r.Settings[name] }}
+}
+
+// union makes a column of each key that some run has in a map of its own.
+func union[T any](runs []store.Run, of func(*store.Run) map[string]T, column func(string) Column) (columns []Column) {
+	names := map[string]bool{}
+	for i := range runs {
+		for name := range of(&runs[i]) {
+			names[name] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		columns = append(columns, column(name))
+	}
+	return columns
+}
+
+func metrics(runs []store.Run) []Column {
+	return union(runs, func(r *store.Run) map[string]float64 { return r.Metrics }, metric)
+}
+
+func settings(runs []store.Run) []Column {
+	return union(runs, func(r *store.Run) map[string]any { return r.Settings }, setting)
+}
+
+// Join puts lists of columns together, and keeps the first of each name.
+func Join(lists ...[]Column) (columns []Column) {
+	seen := map[string]bool{}
+	for _, c := range slices.Concat(lists...) {
+		if !seen[c.Name] {
+			columns, seen[c.Name] = append(columns, c), true
+		}
+	}
+	return columns
+}
+
+// All returns the fields, then every metric and setting that some run has.
+func All(runs []store.Run) []Column { return Join(fields, metrics(runs), settings(runs)) }
+
+// Brief returns the columns that fit a terminal: what places each run, the
+// settings that tell runs in the same place apart, and the main metrics.
+func Brief(runs []store.Run) []Column {
+	const mostSettings = 3
+	type place struct {
+		experiment, method, dataset string
+		seed                        int64
+	}
+	first := map[place]*store.Run{}
+	varies := map[string]bool{}
+	for i := range runs {
+		r := &runs[i]
+		at := place{r.Experiment, r.Method, r.Dataset, r.Seed}
+		if first[at] == nil {
+			first[at] = r
+			continue
+		}
+		for name, value := range r.Settings {
+			varies[name] = varies[name] || !reflect.DeepEqual(value, first[at].Settings[name])
+		}
+	}
+	var telling []Column
+	for _, name := range slices.Sorted(maps.Keys(varies)) {
+		if varies[name] && len(telling) < mostSettings {
+			telling = append(telling, setting(name))
+		}
+	}
+	return Join(named(placing...), named("steps", "seconds"), telling, []Column{metric("mmd"), metric("mmd_fine")})
+}
+
+// Pick returns the columns with these names. Those of Brief are valid even if no run has them yet.
+func Pick(runs []store.Run, names []string) (columns []Column, err error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	all := Join(All(runs), Brief(nil))
+	for _, name := range names {
+		i := slices.IndexFunc(all, func(c Column) bool { return c.Name == name })
+		if i < 0 {
+			return nil, fault.Unknown("column", name, namesOf(all))
+		}
+		columns = append(columns, all[i])
+	}
+	return columns, nil
+}
+
+func namesOf(columns []Column) []string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// exact spells a value for programs, without loss.
+func exact(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case int64:
+		return strconv.FormatInt(value, 10)
+	case store.Float:
+		return value.String()
+	case time.Time:
+		return value.Format("2006-01-02T15:04:05.000000Z")
+	}
+	return store.SettingText(value)
+}
+
+// rounded spells a value for people: four digits of a measurement, and local time.
+func rounded(value any) string {
+	switch value := value.(type) {
+	case time.Time:
+		return value.Local().Format(time.DateTime)
+	case store.Float:
+		if size := math.Abs(float64(value)); size < 1000 {
+			return strings.TrimSuffix(fmt.Sprintf("%#.4g", float64(value)), ".")
+		} else if size < 1e9 {
+			return strconv.FormatFloat(float64(value), 'f', 0, 64)
+		}
+		return fmt.Sprintf("%.4g", float64(value))
+	}
+	return exact(value)
+}
