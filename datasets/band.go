@@ -14,7 +14,7 @@ import (
 // is within ±0.1 (Zhong et al., Table 5). That is more of them as n grows.
 func band(n int) entry {
 	sphere := geometry.NewSphere(n)
-	return entry{fmt.Sprint("band-", n), fmt.Sprint("Band ", n), "S" + superscript(n-1), generator{
+	return entry{fmt.Sprint("band-", n), fmt.Sprint("Band ", n), space(sphere), generator{
 		manifold: sphere, coords: unitVector.name, draws: 50_000, classes: []class{{draw: sphere.Sample}},
 		inside: func(x []float64) bool { return math.Abs(x[1]) <= 0.1 },
 	}}
@@ -28,8 +28,4 @@ func findBand(name string) (e entry, isBand bool, err error) {
 		return e, isBand, fault.Input("unknown dataset %q; the bands go from band-%d to band-%d", name, least, most)
 	}
 	return band(n), true, nil
-}
-
-func superscript(n int) string {
-	return strings.Map(func(digit rune) rune { return []rune("⁰¹²³⁴⁵⁶⁷⁸⁹")[digit-'0'] }, strconv.Itoa(n))
 }

@@ -1,7 +1,12 @@
 // Package datasets finds, reads, generates and splits the data.
 package datasets
 
-import "github.com/rmfbench/rmfbench/geometry"
+import (
+	"strconv"
+	"strings"
+
+	"github.com/rmfbench/rmfbench/geometry"
+)
 
 // A Dataset is a set of points on a manifold.
 type Dataset struct {
@@ -22,6 +27,17 @@ type Dataset struct {
 	// Inside tells whether a point is in the distribution's support. It is nil
 	// unless that is known and worth scoring.
 	Inside func(x []float64) bool
+}
+
+// Space names the manifold for readers, as in "S²".
+func (d *Dataset) Space() string { return space(d.Manifold) }
+
+func space(m geometry.Manifold) string {
+	power := strings.Map(func(digit rune) rune { return []rune("⁰¹²³⁴⁵⁶⁷⁸⁹")[digit-'0'] }, strconv.Itoa(m.Dim()))
+	if name, ok := map[string]string{"sphere": "S" + power, "torus": "T" + power, "so3": "SO(3)"}[m.Name()]; ok {
+		return name
+	}
+	return m.Name() + power
 }
 
 // A Part is some points in ambient coordinates, one after another, and their labels.

@@ -85,7 +85,11 @@ func (p *published) read(path string) (*edition, error) {
 		return nil, err
 	}
 	e := &edition{reader: r}
-	rows := len(r.Points)/r.manifold.Ambient() + r.skipped
+	points := len(r.Points) / r.manifold.Ambient()
+	if err := r.checkEnough(p.name, points); err != nil {
+		return nil, err
+	}
+	rows := points + r.skipped
 	if rows != p.rows || !p.matches(r) {
 		// A file cut inside its last number still reads, as other numbers.
 		if !r.table.Ended() {
@@ -93,7 +97,7 @@ func (p *published) read(path string) (*edition, error) {
 		}
 		e.note = fmt.Sprintf("This %s is not the published edition (it has %d rows, and that has %d), so scores on it cannot be compared with the paper's.", p.name, rows, p.rows)
 		if rows == p.rows {
-			e.note = fmt.Sprintf("This %s has other points than the published edition, so scores on it cannot be compared with the paper's.", p.name)
+			e.note = fmt.Sprintf("This %s differs from the published edition, so scores on it cannot be compared with the paper's.", p.name)
 		}
 	}
 	r.table.Close()

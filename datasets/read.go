@@ -249,17 +249,21 @@ func (r *reader) checkDegrees(largest []float64) error {
 	return r.table.Errorf("no angle in %s is past %.3g, so these look like radians; %s", r.table.Describe(r.columns...), slices.Max(largest), advice)
 }
 
+func (r *reader) checkEnough(name string, points int) error {
+	if points >= MinPoints {
+		return nil
+	}
+	return r.table.RowErrorf(r.columns, "the file ends with %s for %s (%d skipped), too few to split; a dataset needs %d", table.Counted(points, "point"), name, r.skipped, MinPoints)
+}
+
 // dataset makes a dataset of some of the points that were read.
 func (r *reader) dataset(name, title string, p Part, classes []string) (*Dataset, error) {
 	d := &Dataset{Name: name, Title: title, Manifold: r.manifold, Coords: r.coords.name, Part: p, Classes: classes, Skipped: r.skipped}
-	if n := d.Count(p); n < MinPoints {
-		return nil, r.table.Errorf("%d points for %s in %s (%d rows skipped) are too few to split; a dataset needs %d", n, name, r.table.Describe(r.columns...), r.skipped, MinPoints)
+	if err := r.checkEnough(name, d.Count(p)); err != nil {
+		return nil, err
 	}
 	if r.skipped > 0 {
-		rows, what := fmt.Sprintf("%d rows", r.skipped), "position"
-		if r.skipped == 1 {
-			rows = "1 row"
-		}
+		rows, what := table.Counted(r.skipped, "row"), "position"
 		if r.label >= 0 {
 			what += " or label"
 		}

@@ -3,6 +3,7 @@ package datasets
 import (
 	"context"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
@@ -85,6 +86,9 @@ func Load(ctx context.Context, name string, o Options) (*Dataset, error) {
 func Open(ctx context.Context, name string, own map[string]Source, o Options) (*Dataset, error) {
 	if source, ok := own[name]; ok {
 		return Read(name, source)
+	}
+	if _, isBand, _ := findBand(name); !isBand && Known(name) != nil {
+		return nil, fault.Unknown("dataset", name, append(slices.Sorted(maps.Keys(own)), Names()...))
 	}
 	return Load(ctx, name, o)
 }

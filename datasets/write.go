@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -24,6 +25,29 @@ func FormatOf(path string) (string, error) {
 		return "csv", nil
 	}
 	return "", fault.Input("cannot write points as %s; the name should end in .csv or .npy", path)
+}
+
+// CheckOverwrite refuses an output path that is a dataset's own file, or that
+// would be taken for a published one.
+func CheckOverwrite(path string, own map[string]Source, o Options) error {
+	same := func(a, b string) bool {
+		first, err1 := os.Stat(a)
+		second, err2 := os.Stat(b)
+		return err1 == nil && err2 == nil && os.SameFile(first, second)
+	}
+	for _, source := range own {
+		if same(path, source.File) {
+			return fault.Input("%s is the file that a dataset is read from; write under another name", path)
+		}
+	}
+	for _, info := range List(o) {
+		for _, folder := range o.folders() {
+			if same(path, info.Path) || filepath.Base(path) == info.File && same(filepath.Dir(path), folder) {
+				return fault.Input("%s is the file that dataset %s is read from; write under another name", path, info.Name)
+			}
+		}
+	}
+	return nil
 }
 
 // WritePoints writes a row for each point, in coords or Ambient. As "csv" it has

@@ -56,7 +56,8 @@ func findSeparator(content string) byte {
 	rowsWith := func(separator byte) [][]string {
 		return numericRows(top(scanner{rest: content, separator: separator}))
 	}
-	spaced := rowsWith(blanks)
+	spacedLines := top(scanner{rest: content, separator: blanks})
+	spaced := numericRows(spacedLines)
 	best, most := byte(blanks), 0
 	for _, separator := range []byte("\t;|,") {
 		if !strings.Contains(content[:min(len(content), 16*headBytes)], string(separator)) {
@@ -75,12 +76,16 @@ func findSeparator(content string) byte {
 			best, most = separator, digits
 		}
 	}
+	// "12,5" alone is two numbers, except under a header with no comma.
+	oneName := slices.ContainsFunc(spacedLines, func(l line) bool {
+		return !l.comment && !strings.Contains(l.raw, ",") && !slices.ContainsFunc(l.cells, IsNumber)
+	}) && !slices.ContainsFunc(spaced, func(row []string) bool { return len(row) > 1 })
 	decimalCommas := func(row []string) bool {
-		return count(row, IsNumber) > 1 && !slices.ContainsFunc(row, func(cell string) bool {
+		return (oneName || count(row, IsNumber) > 1) && !slices.ContainsFunc(row, func(cell string) bool {
 			return strings.Contains(cell, ",") && (!IsNumber(cell) || cell[0] == ',' || cell[len(cell)-1] == ',')
 		})
 	}
-	if best == ',' && 2*count(spaced, decimalCommas) > max(len(spaced), len(rowsWith(','))) {
+	if best == ',' && 10*count(spaced, decimalCommas) > 9*len(rowsWith(',')) {
 		return blanks
 	}
 	return best
@@ -105,10 +110,8 @@ func (t *Table) findRows(isHeader func([]string) bool) error {
 	if len(t.Head) == 0 {
 		return t.Errorf("there are no rows below the header")
 	}
-	t.text.scanner, t.text.words = lines[first].before, -1
-	if i := slices.IndexFunc(t.Head, func(row []string) bool { return len(row) == t.Width }); i >= 0 {
-		t.text.words = firstWords(t.Head[i])
-	}
+	t.text.scanner = lines[first].before
+	t.studyHead()
 	return nil
 }
 

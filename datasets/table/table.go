@@ -88,8 +88,9 @@ func unreadable(path string, err error) error {
 // only the first used columns, so the others may be ragged.
 func (t *Table) Next(used int) (bool, error) {
 	if t.array != nil {
-		t.Line++
-		return t.Line <= t.Rows, nil
+		more := t.Line < t.Rows
+		t.Line = min(t.Line+1, t.Rows)
+		return more, nil
 	}
 	return t.nextLine(used)
 }
@@ -161,4 +162,12 @@ func Quote(cell string) string {
 		cell = strings.ToValidUTF8(cell[:longest], "") + "…"
 	}
 	return strconv.Quote(cell)
+}
+
+// Counted spells a number of things, as in "1 row" and "2 rows".
+func Counted(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
 }

@@ -12,11 +12,11 @@ import (
 // text is the state of a delimited file.
 type text struct {
 	scanner
-	// words is the first column that holds words in a row of the right width.
-	// A separator inside those words moves none of the columns before it.
-	words int
-	ended bool // the last line has a line end
-	all   string
+	all string
+	// What the first rows say of rows with more or fewer cells than columns:
+	words    int  // the first column that holds words, or -1
+	trimmed  bool // most leave out their last cells
+	lastFull bool // none has an empty last column
 }
 
 // decode reads UTF-8, or UTF-16 with a byte-order mark, and ends every line with "\n".
@@ -28,7 +28,7 @@ func decode(r io.Reader, size int64) (string, error) {
 }
 
 // Ended reports whether the file ends as a whole one does, with a line end.
-func (t *Table) Ended() bool { return t.text == nil || t.text.ended }
+func (t *Table) Ended() bool { return t.text == nil || strings.HasSuffix(t.text.all, "\n") }
 
 // Text is the whole file, with "\n" for line ends. It is empty for an array.
 func (t *Table) Text() string {
@@ -49,11 +49,7 @@ func (t *Table) openText(r io.Reader, size int64, isHeader func([]string) bool) 
 	if t.Rows = strings.Count(content, "\n") + 1; t.Rows > MaxRows+headLines {
 		return t.Errorf("%d lines are more than the limit of %d rows; keep a random part", t.Rows-1, MaxRows)
 	}
-	t.text = &text{
-		scanner: scanner{rest: content, separator: findSeparator(content)},
-		all:     content,
-		ended:   strings.HasSuffix(content, "\n"),
-	}
+	t.text = &text{scanner: scanner{rest: content, separator: findSeparator(content)}, all: content}
 	return t.findRows(isHeader)
 }
 
@@ -79,21 +75,32 @@ func (t *Table) nextLine(used int) (bool, error) {
 	return false, nil
 }
 
+// studyHead learns what aligned needs.
+func (t *Table) studyHead() {
+	s := t.text
+	s.words, s.lastFull = -1, true
+	for _, row := range slices.Backward(t.Head) {
+		if len(row) == t.Width {
+			s.words, s.lastFull = firstWords(row), s.lastFull && row[t.Width-1] != ""
+		}
+	}
+	s.trimmed = s.separator != blanks && 2*count(t.Head, func(row []string) bool { return len(row) < t.Width }) > len(t.Head)
+}
+
 // aligned reports whether a row of another width surely has its used cells in place.
 func (t *Table) aligned(used int) bool {
 	s := t.text
-	switch {
+	switch words := firstWords(s.cells); {
 	case len(s.cells) < used:
 		return false
-	case used <= s.words && s.words == firstWords(s.cells):
+	case used <= s.words && words == s.words: // a separator among the words moves nothing before them
 		return true
-	case len(s.cells) > t.Width:
-		// Empty cells at the end are padding, unless this row's last column has been pushed there.
-		return filled(s.cells) <= t.Width && len(s.cells) == len(t.Head[0])
+	case len(s.cells) > t.Width: // empty cells are padding, unless the last column was pushed there
+		return filled(s.cells) <= t.Width && (s.lastFull || len(s.cells) == len(t.Head[0]))
+	case s.rest == "" && !t.Ended(): // cut short
+		return false
 	default:
-		// Some programs leave out empty cells at the end, and then most rows are short.
-		short := func(row []string) bool { return len(row) < t.Width }
-		return s.separator != blanks && (s.rest != "" || s.ended) && 2*count(t.Head, short) > len(t.Head)
+		return s.trimmed || words < 0 && len(s.cells) == s.words
 	}
 }
 
@@ -103,7 +110,7 @@ func (t *Table) raggedError() error {
 	if cells > t.Width {
 		advice = "put quotes around any cell that holds the separator, a decimal comma included"
 	}
-	return t.RowErrorf([]int{min(cells, t.Width)}, "this row has %d cells and the table has %d columns; %s", cells, t.Width, advice)
+	return t.RowErrorf([]int{min(cells, t.Width)}, "this row has %s and the table has %s; %s", Counted(cells, "cell"), Counted(t.Width, "column"), advice)
 }
 
 // firstWords is the first cell that is not a number, or -1.
