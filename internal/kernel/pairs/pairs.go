@@ -6,7 +6,14 @@
 // lane, so a row's sum never depends on the rows beside it.
 package pairs
 
-import "slices"
+//go:generate go run -C ../gen . -unit pairs -pkg pairs -out ../pairs/pairs_amd64.s -stubs ../pairs/pairs_amd64.go
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rmfbench/rmfbench/internal/kernel"
+)
 
 // The shape of a full tile.
 const (
@@ -16,17 +23,20 @@ const (
 
 // A stages value is one instruction set's version of the functions of the same names.
 type stages struct {
-	name         string
 	chords       func(tile, rows, columns []float32, stride int)
 	turns        func(tile, rows, columns []float32, stride int)
-	arcs, folded func(tile []float32)
+	arcs, folded func(tile []float32, terms *[9]float32)
 	gauss        func(sums *[Rows]float64, tile []float32, rate float32)
 }
 
-// available lists what this CPU can run, fastest first.
-var available = append(vectorStages(), portable)
+var active = stagesOf(kernel.Sets()[0])
 
-var active = available[0]
+func stagesOf(set *kernel.Set) stages {
+	if vector, ok := sets[set.Name]; ok {
+		return vector
+	}
+	return stages{chords, turns, arcs, folded, gauss}
+}
 
 // Pack lays out at most Rows points, of this many coordinates, as the rows of a tile:
 // every point's first coordinate, then every second, and so on. It reuses dst's memory.
@@ -62,15 +72,14 @@ func spanned(tile, rows, columns []float32, stride int) []float32 {
 // opposite points count as one, and the angle is at most a quarter turn.
 func Arcs(tile []float32, antipodal bool) {
 	if _ = tile[Rows-1]; antipodal {
-		active.folded(tile)
+		active.folded(tile, &foldedTerms)
 	} else {
-		active.arcs(tile)
+		active.arcs(tile, &arcTerms)
 	}
 }
 
 // Gauss adds exp(−scale·v) to its row's sum for each value v ≥ 0 of the tile.
 func Gauss(sums *[Rows]float64, tile []float32, scale float64) {
-	const log2e = 1.4426950408889634
 	_ = tile[Rows-1]
-	active.gauss(sums, tile, float32(-scale*log2e))
+	active.gauss(sums, tile, float32(-scale*math.Log2E))
 }

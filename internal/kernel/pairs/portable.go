@@ -4,8 +4,8 @@ import "math"
 
 // Minimax polynomials, lowest power first. Each is exact at 0.
 var (
-	// θ²/s for a squared chord s ≤ 2, within 5e-8.
-	foldedTerms = [...]float32{1, 0.083335005, 0.011090759, 0.0018684566, 0.00016087566, 0.00021361542, -6.569523e-05, 1.9645178e-05}
+	// θ²/s for a squared chord s ≤ 2, within 1e-8.
+	foldedTerms = [...]float32{1, 0.08333302, 0.011115889, 0.0017605718, 0.0003806425, -2.5958083e-05, 7.79017e-05, -2.4978637e-05, 5.618346e-06}
 	// θ²/s for any s, within 5e-7, in powers of 2 − √(4 − s). In s itself it has a cusp at the antipode.
 	arcTerms = [...]float32{1, 0.3333081, 0.094853245, 0.023170253, 0.012414637, -0.0062621133, 0.0066458946, -0.002467624, 0.0005010966}
 	// 2^f for |f| ≤ ½, within 1e-7.
@@ -14,8 +14,6 @@ var (
 
 // leastPower is where 2^x is cut off, well above the subnormal numbers, which are slow.
 const leastPower = -100
-
-var portable = stages{"portable", chords, turns, arcs, folded, gauss}
 
 func chords(tile, rows, columns []float32, stride int) {
 	clear(tile)
@@ -46,20 +44,21 @@ func turns(tile, rows, columns []float32, stride int) {
 // rounder, added to a small number, leaves the nearest integer in the sum's low bits.
 const rounder = 3 << 22
 
-func arcs(tile []float32) {
-	c := &arcTerms
+func arcs(tile []float32, terms *[9]float32) {
 	for i, s := range tile {
-		u := 2 - float32(math.Sqrt(float64(max(4-s, 0))))
-		tile[i] = s * (1 + u*(c[1]+u*(c[2]+u*(c[3]+u*(c[4]+u*(c[5]+u*(c[6]+u*(c[7]+u*c[8]))))))))
+		tile[i] = s * polynomial(terms, 2-float32(math.Sqrt(float64(max(4-s, 0)))))
 	}
 }
 
-func folded(tile []float32) {
-	c := &foldedTerms
+func folded(tile []float32, terms *[9]float32) {
 	for i, s := range tile {
 		s = max(min(s, 4-s), 0)
-		tile[i] = s * (1 + s*(c[1]+s*(c[2]+s*(c[3]+s*(c[4]+s*(c[5]+s*(c[6]+s*c[7])))))))
+		tile[i] = s * polynomial(terms, s)
 	}
+}
+
+func polynomial(c *[9]float32, x float32) float32 {
+	return c[0] + x*(c[1]+x*(c[2]+x*(c[3]+x*(c[4]+x*(c[5]+x*(c[6]+x*(c[7]+x*c[8])))))))
 }
 
 func gauss(sums *[Rows]float64, tile []float32, rate float32) {

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// columnBytes is the size of one column of a tile of package pairs: pairs.Rows float32.
+const columnBytes = 64 * 4
+
+// The formulas are those of their twins, in portable.go of package pairs.
+func init() {
+	units["pairs"] = func() {
+		for _, v := range ISAs {
+			v.pairSquares("chords", func(d Vec) Vec { return d })
+			v.pairSquares("turns", v.offInteger)
+			v.pairAngles("arcs", func(s Vec) (Vec, Vec) {
+				return s, v.Sub(v.Const(2), v.Sqrt(v.Max(v.Sub(v.Const(4), s), v.Const(0))))
+			})
+			v.pairAngles("folded", func(s Vec) (Vec, Vec) {
+				s = v.Max(v.Min(v.Sub(v.Const(4), s), s), v.Const(0))
+				return s, s
+			})
+			v.pairGauss()
+		}
+	}
+}
+
+// offInteger returns x minus the nearest integer.
+func (v *ISA) offInteger(x Vec) Vec {
+	const nearest = 8 // and raise no exception
+	if v == AVX512 {
+		return v.apply(VREDUCEPS, U8(nearest), x)
+	}
+	whole := v.New()
+	VROUNDPS(U8(nearest), x, whole)
+	return v.Sub(x, whole)
+}
+
+func (v *ISA) zeros(n int) []Vec {
+	sums := make([]Vec, n)
+	for i := range sums {
+		sums[i] = v.Zero()
+	}
+	return sums
+}
+
+// byteSpan loads the start and the end of a slice of float32.
+func byteSpan(name string) (start, end reg.Register) {
+	start, end = Pointer(Param(name)), Load(Param(name).Len(), GP64())
+	LEAQ(Mem{Base: start, Index: end, Scale: 4}, end)
+	return start, end
+}
+
+// pairSquares emits the sums of squared differences. It takes enough columns at
+// once to keep eight sums in flight, and what is left one by one.
+func (v *ISA) pairSquares(name string, shorten func(difference Vec) Vec) {
+	vectors := columnBytes / v.Bytes()
+	v.Function(name, "func(tile, rows, columns []float32, stride int)", func() {
+		tile, tileEnd := byteSpan("tile")
+		rows, rowsEnd := byteSpan("rows")
+		columns, stride := Pointer(Param("columns")), Load(Param("stride"), GP64())
+		for group := 8 / vectors; group > 0; group-- {
+			label := func(what string) string { return fmt.Sprint(what, group) }
+			Label(label("columns"))
+			next, x, y := GP64(), GP64(), GP64()
+			LEAQ(Mem{Base: tile, Disp: group * columnBytes}, next)
+			CMPQ(next, tileEnd)
+			JA(LabelRef(label("done")))
+			sums := v.zeros(group * vectors)
+			MOVQ(rows, x)
+			MOVQ(columns, y)
+
+			Label(label("coordinates"))
+			for j, at := range []Mem{{Base: y}, {Base: y, Index: stride, Scale: 4}}[:group] {
+				coordinate := v.Broadcast(at)
+				for i := range vectors {
+					d := shorten(v.Sub(coordinate, Mem{Base: x, Disp: i * v.Bytes()}))
+					VFMADD231PS(d, d, sums[j*vectors+i])
+				}
+			}
+			ADDQ(U32(columnBytes), x)
+			ADDQ(U8(4), y)
+			CMPQ(x, rowsEnd)
+			JB(LabelRef(label("coordinates")))
+
+			for i, sum := range sums {
+				VMOVUPS(sum, Mem{Base: tile, Disp: i * v.Bytes()})
+			}
+			MOVQ(next, tile)
+			LEAQ(Mem{Base: columns, Index: stride, Scale: uint8(4 * group)}, columns)
+			JMP(LabelRef(label("columns")))
+			Label(label("done"))
+		}
+	})
+}
+
+// pairAngles emits the replacement of each value by s·P(u), where prepare gives s
+// and u. Four chains are interleaved, since one alone would wait on itself.
+func (v *ISA) pairAngles(name string, prepare func(value Vec) (s, u Vec)) {
+	const chains, degree = 4, 8
+	v.Function(name, "func(tile []float32, terms *[9]float32)", func() {
+		tile, end := byteSpan("tile")
+		terms := Pointer(Param("terms"))
+		term := func(k int) Vec { return v.Broadcast(Mem{Base: terms, Disp: 4 * k}) }
+		at := func(i int) Mem { return Mem{Base: tile, Disp: i * v.Bytes()} }
+		var s, u, sum [chains]Vec
+		Label("vectors")
+		for i := range chains {
+			s[i], u[i] = prepare(v.Load(at(i)))
+			sum[i] = term(degree)
+		}
+		for k := degree - 1; k >= 0; k-- {
+			c := term(k)
+			for i := range chains {
+				VFMADD213PS(c, u[i], sum[i])
+			}
+		}
+		for i := range chains {
+			VMOVUPS(v.Mul(sum[i], s[i]), at(i))
+		}
+		ADDQ(U32(chains*v.Bytes()), tile)
+		CMPQ(tile, end)
+		JB(LabelRef("vectors"))
+	})
+}
+
+// pairGauss sums a tile's few columns in float32, and adds that to the float64 sums.
+func (v *ISA) pairGauss() {
+	v.Function("gauss", "func(sums *[64]float64, tile []float32, rate float32)", func() {
+		tile, end := byteSpan("tile")
+		rate, partial := v.Broadcast(Argument("rate")), v.zeros(columnBytes/v.Bytes())
+		Label("columns")
+		for i, sum := range partial {
+			VADDPS(v.Exp2(v.Mul(rate, Mem{Base: tile, Disp: i * v.Bytes()})), sum, sum)
+		}
+		ADDQ(U32(columnBytes), tile)
+		CMPQ(tile, end)
+		JB(LabelRef("columns"))
+
+		sums, spill := Pointer(Param("sums")), AllocLocal(columnBytes)
+		for i, sum := range partial {
+			VMOVUPS(sum, spill.Offset(i*v.Bytes()))
+		}
+		for i := range 2 * len(partial) {
+			wide, to := v.apply(VCVTPS2PD, spill.Offset(i*v.Bytes()/2)), Mem{Base: sums, Disp: i * v.Bytes()}
+			VMOVUPD(v.apply(VADDPD, to, wide), to)
+		}
+	})
+}

@@ -1,3 +1,0 @@
-package pairs
-
-func vectorStages() []stages { return nil }
