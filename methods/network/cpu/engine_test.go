@@ -15,16 +15,14 @@ import (
 )
 
 func TestAgreesWithGorgonia(t *testing.T) {
-	var judge verify.Judge
-	for _, v := range variants() {
-		findings, err := judge.Compare(t.Context(), v.Backend, v.precision)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for check, f := range findings {
-			t.Logf("%v, %v: %.1e", v, verify.Check(check), f.Error)
+	results, err := verify.All(t.Context(), cpu.Backends()[1:])
+	if err != nil || len(results) < len(variants()) {
+		t.Fatal(len(results), err)
+	}
+	for _, r := range results {
+		for check, f := range r.Findings {
 			if !f.Passed() {
-				t.Errorf("%v, %v: error %g in %s", v, verify.Check(check), f.Error, f.Where)
+				t.Errorf("%s in %s, %v: error %g in %s", r.Engine, r.Precision, verify.Check(check), f.Error, f.Where)
 			}
 		}
 	}
