@@ -1,0 +1,141 @@
+package figures
+
+import (
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/plot"
+
+	"github.com/rmfbench/rmfbench/reports/summary"
+	"github.com/rmfbench/rmfbench/store"
+)
+
+// A trace is one run's curve of one quantity.
+type trace struct {
+	points []xy
+	pen    pen
+}
+
+// chart draws traces against the step. A long one is a pale line through all
+// its spikes, under its running mean.
+func chart(title, quantity string, traces []trace) panel {
+	const stretches = 300 // about one to a point of the widest panel
+	var raw, smooth []plot.Plotter
+	steps, values := 1.0, span{}
+	for _, t := range traces {
+		points, mean := thin(t.points, stretches), runningMean(t.points)
+		for _, p := range points {
+			steps = max(steps, p.x)
+			values.add(p.y)
+		}
+		if len(t.points) >= smoothedFrom {
+			pale := pen{color: translucent(t.pen.color, max(0.35/float64(len(traces)), 0.12)), width: 0.5}
+			raw = append(raw, line{points, pale})
+		}
+		t.pen.shape = nil
+		smooth = append(smooth, line{mean, t.pen})
+	}
+	if !values.any {
+		return blank(title, "No finite value is logged")
+	}
+	return panel{title: title, x: linearAxis("Step", 0, steps), y: values.fit(quantity), marks: append(raw, smooth...)}
+}
+
+// cosineChart is a chart from −1 to 1, with a line where conflict begins.
+func cosineChart(title string, traces []trace) panel {
+	p := chart(title, "", traces)
+	if p.x.ticks != nil {
+		p.y = steppedAxis("Gradient cosine", -1.04, 1.04, 0.5)
+		p.marks = append(p.marks, rule(0))
+	}
+	return p
+}
+
+func conflictShare(cosine []xy) string {
+	if len(cosine) == 0 {
+		return ""
+	}
+	negative := 0
+	for _, p := range cosine {
+		if p.y < 0 {
+			negative++
+		}
+	}
+	return fmt.Sprintf("negative at %.0f%% of steps", 100*float64(negative)/float64(len(cosine)))
+}
+
+// cosines draws a run's gradient cosine for each dataset: RMF's where that was
+// logged, since RMF-MT's training already reacts to it.
+func cosines(st *store.Store, datasets []dataset) (*Figure, error) {
+	choose := func(cells []summary.Cell) summary.Cell {
+		for _, method := range []string{"rmf", "rmf-mt"} {
+			if i := slices.IndexFunc(cells, func(c summary.Cell) bool { return c.Method == method }); i >= 0 {
+				return cells[i]
+			}
+		}
+		return cells[0]
+	}
+	var panels []panel
+	for _, d := range datasets {
+		curves, err := st.Curves(firstRun(choose(d.cells)).ID, "cosine")
+		if err != nil {
+			return nil, err
+		}
+		points := series(curves["cosine"])
+		p := cosineChart(title(d.Data), []trace{{points, seriesPen(0)}})
+		p.subtitle = conflictShare(points)
+		panels = append(panels, p)
+	}
+	f := &Figure{legend: []key{{"Each step", pen{color: translucent(blue, 0.35), width: 1}}, {"Running mean", seriesPen(0)}}}
+	f.addCharts(panels)
+	f.say("The cosine between the gradients of the two terms of the loss, at each step and as a mean over "+meanWindow+". Below zero the gradients conflict.",
+		credits(datasets, choose))
+	return f, nil
+}
+
+// quantities are the learning curves: their names in the store, and on an axis.
+var quantities = []struct{ name, label string }{
+	{"loss", "Training loss"}, {"val_mmd", "Validation MMD"}, {"val_mmd_fine", "Validation fine MMD"},
+}
+
+// learning draws the loss and the validation MMD of every row of the sweep.
+func learning(st *store.Store, datasets []dataset) (*Figure, error) {
+	f := &Figure{}
+	f.say("Each method's first finished seed. A long curve is drawn pale, under its mean over " + meanWindow +
+		". Methods minimise different losses, so a lower loss does not mean a better method.")
+	pens, shown := rowPens{}, quantities[:2]
+	panels := make([][]panel, len(shown))
+	for _, d := range datasets {
+		traces := make([][]trace, len(shown))
+		for _, c := range d.cells {
+			run, pen := firstRun(c), pens.of(c)
+			curves, err := st.Curves(run.ID, shown[0].name, shown[1].name)
+			if err != nil {
+				return nil, err
+			}
+			for i, q := range shown {
+				// A lone validation, at the end, is a score and not a curve.
+				if curve := curves[q.name]; len(curve) > 1 || i == 0 {
+					traces[i] = append(traces[i], trace{series(curve), pen})
+				}
+			}
+			pen.shape = nil
+			f.explain(key{c.Label, pen})
+			if run.Status == store.Diverged {
+				f.say(fmt.Sprintf("%s diverged on %s.", c.Label, title(d.Data)))
+			}
+		}
+		for i, q := range shown {
+			if len(traces[i]) > 0 {
+				panels[i] = append(panels[i], chart(title(d.Data), q.label, traces[i]))
+			}
+		}
+	}
+	if len(datasets) == 1 {
+		panels = [][]panel{slices.Concat(panels...)}
+	}
+	for _, group := range panels {
+		f.addCharts(group)
+	}
+	return f, nil
+}

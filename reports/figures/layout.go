@@ -1,0 +1,133 @@
+package figures
+
+import (
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Lengths in points.
+const (
+	pageWidth  = 7 * vg.Inch
+	margin     = 4
+	gap        = 7 // between panels
+	lineHeight = 10.5
+)
+
+// A grid is panels of one shape, set in rows.
+type grid struct {
+	columns int
+	aspect  float64 // height over width of a panel's data area
+	panels  []panel
+	view    string // the caption of the view that the panels show, if any
+}
+
+// A key is an entry of the legend.
+type key struct {
+	label string
+	pen   pen
+}
+
+// A page is a figure laid out from the top down.
+type page struct {
+	height vg.Length
+	parts  []func(draw.Canvas)
+}
+
+func (f *Figure) layOut() *page {
+	p := &page{height: margin}
+	p.addLegend(f.legend)
+	for _, g := range f.grids {
+		p.addGrid(g)
+	}
+	p.height = vg.Length(int(p.height + margin))
+	return p
+}
+
+// addLegend sets the keys in centred lines above the panels, where they cover nothing.
+func (p *page) addLegend(keys []key) {
+	const swatch, space, room = 17, 12, pageWidth - 2*margin
+	style := lettering(8)
+	style.XAlign = draw.XLeft
+	label := func(k key) string { return shorten(k.label, style, room-swatch-space) }
+	width := func(k key) vg.Length { return swatch + style.Width(label(k)) + space }
+	for len(keys) > 0 {
+		n, used := 1, width(keys[0])
+		for ; n < len(keys) && used+width(keys[n]) <= room; n++ {
+			used += width(keys[n])
+		}
+		line, top := keys[:n], p.height
+		p.parts = append(p.parts, func(c draw.Canvas) {
+			at := vg.Point{X: (pageWidth - used + space) / 2, Y: c.Max.Y - top - lineHeight/2}
+			for _, k := range line {
+				if k.pen.width > 0 {
+					c.StrokeLine2(k.pen.line(), at.X, at.Y, at.X+swatch-4, at.Y)
+				}
+				c.DrawGlyphNoClip(k.pen.marker(), at.Add(vg.Point{X: (swatch - 4) / 2.0}))
+				c.FillText(style, at.Add(vg.Point{X: swatch, Y: 0.7}), label(k))
+				at.X += width(k)
+			}
+		})
+		keys = keys[n:]
+		p.height += lineHeight + 2
+	}
+}
+
+// insets are the room that a plot's axes take around its data area.
+type insets struct{ left, right, bottom, top vg.Length }
+
+func measure(p *plot.Plot, size vg.Point) insets {
+	area := p.DataCanvas(draw.Canvas{Rectangle: vg.Rectangle{Max: size}})
+	return insets{area.Min.X, size.X - area.Max.X, area.Min.Y, size.Y - area.Max.Y}
+}
+
+// addGrid gives every panel a data area of the same size and of the grid's
+// aspect, so that a circle stays round. Rows that are not full start at the
+// left, and a grid of one short row is centred.
+func (p *page) addGrid(g grid) {
+	cell := (pageWidth - 2*margin + gap) / vg.Length(g.columns)
+	plots, own := make([]*plot.Plot, len(g.panels)), make([]insets, len(g.panels))
+	var most insets
+	heading := vg.Length(lineHeight)
+	for i, panel := range g.panels {
+		plots[i] = panel.plot()
+		own[i] = measure(plots[i], vg.Point{X: cell - gap, Y: cell * vg.Length(g.aspect)})
+		most = insets{max(most.left, own[i].left), max(most.right, own[i].right), max(most.bottom, own[i].bottom), max(most.top, own[i].top)}
+		if panel.subtitle != "" {
+			heading = 2*lineHeight - 1.5
+		}
+	}
+	width := cell - gap - most.left - most.right
+	height := width * vg.Length(g.aspect)
+	indent := margin + cell*vg.Length(max(g.columns-len(g.panels), 0))/2
+	i := 0
+	for row := range slices.Chunk(g.panels, g.columns) {
+		top := p.height + gap/2.0
+		for column, panel := range row {
+			plot, inset := plots[i], own[i]
+			left := indent + cell*vg.Length(column) + most.left
+			p.parts = append(p.parts, func(c draw.Canvas) {
+				y := c.Max.Y - top
+				panel.head(c, vg.Point{X: left + width/2, Y: y}, width+2*min(most.left, most.right)+gap-2)
+				y -= heading + 1 + most.top
+				c.Rectangle = vg.Rectangle{
+					Min: vg.Point{X: left - inset.left, Y: y - height - inset.bottom},
+					Max: vg.Point{X: left + width + inset.right, Y: y + inset.top},
+				}
+				plot.Draw(c)
+			})
+			i++
+		}
+		p.height = top + heading + 1 + most.top + height + most.bottom + gap/2.0
+	}
+}
+
+// head writes a panel's title and subtitle, centred below top.
+func (p panel) head(c draw.Canvas, top vg.Point, width vg.Length) {
+	title, subtitle := lettering(8.5), lettering(7)
+	subtitle.Color = rgb(0x555555)
+	c.FillText(title, top.Sub(vg.Point{Y: 4}), shorten(p.title, title, width))
+	c.FillText(subtitle, top.Sub(vg.Point{Y: 3.5 + lineHeight}), shorten(p.subtitle, subtitle, width))
+}

@@ -1,0 +1,151 @@
+package figures
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A panel is one plot. Its marks are drawn in order.
+type panel struct {
+	title, subtitle string
+	x, y            axis
+	marks           []plot.Plotter
+}
+
+// An axis without ticks is not drawn. Its range is finite and not empty.
+type axis struct {
+	label    string
+	min, max float64
+	log      bool
+	ticks    []plot.Tick
+}
+
+// blank is a panel that only says why it is empty.
+func blank(title, why string) panel {
+	return panel{title: title, x: axis{max: 1}, y: axis{max: 1}, marks: []plot.Plotter{notice(why)}}
+}
+
+func (p panel) plot() *plot.Plot {
+	out := plot.New()
+	out.BackgroundColor = nil
+	if p.x.ticks != nil {
+		out.Add(gridLines{})
+	}
+	out.Add(p.marks...)
+	p.x.apply(&out.X)
+	p.y.apply(&out.Y)
+	out.X.Tick.Label.YAlign, out.X.Label.TextStyle.YAlign = draw.YTop, draw.YBottom
+	out.Y.Tick.Label.XAlign, out.Y.Label.TextStyle.YAlign = draw.XRight, draw.YBottom
+	return out
+}
+
+func (a axis) apply(to *plot.Axis) {
+	to.Min, to.Max, to.Padding = a.min, a.max, 0
+	to.Label.Text, to.Label.TextStyle, to.Label.Padding = a.label, lettering(7.5), 1
+	to.Tick.Marker, to.Tick.Label, to.Tick.Length = plot.ConstantTicks(a.ticks), lettering(7), 2.5
+	to.LineStyle = pen{color: grey, width: 0.5}.line()
+	to.Tick.LineStyle = to.LineStyle
+	if a.ticks == nil {
+		to.Width = 0
+	}
+	if a.log {
+		to.Scale = plot.LogScale{}
+	}
+}
+
+// drawable rejects NaN, infinities, and numbers so large that an axis would overflow.
+func drawable(v float64) bool { return math.Abs(v) < 1e100 }
+
+// A span is the range of the drawable values added to it.
+type span struct {
+	low, high float64
+	any       bool
+}
+
+func (s *span) add(values ...float64) {
+	for _, v := range values {
+		switch {
+		case !drawable(v):
+		case s.any:
+			s.low, s.high = min(s.low, v), max(s.high, v)
+		default:
+			*s = span{v, v, true}
+		}
+	}
+}
+
+// fit returns an axis with a little room around the span, logarithmic if the
+// values are positive and cover more than a factor of eight.
+func (s span) fit(label string) axis {
+	if s.low > 1e-100 && s.high > 8*s.low {
+		room := math.Pow(s.high/s.low, 0.04)
+		return logAxis(label, s.low/room, s.high*room)
+	}
+	room := max(0.04*(s.high-s.low), 1e-3*math.Abs(s.high))
+	if room < 1e-100 {
+		room = 1
+	}
+	return linearAxis(label, s.low-room, s.high+room)
+}
+
+// linearAxis has at most six ticks, at multiples of 1, 2 or 5 times a power of ten.
+func linearAxis(label string, low, high float64) axis {
+	least := (high - low) / 5
+	step := math.Pow(10, math.Floor(math.Log10(least)))
+	for _, factor := range []float64{1, 2, 5, 10} {
+		if step*factor >= least {
+			step *= factor
+			break
+		}
+	}
+	return steppedAxis(label, low, high, step)
+}
+
+func steppedAxis(label string, low, high, step float64) axis {
+	a := axis{label: label, min: low, max: high}
+	for i := math.Ceil(low / step); i*step <= high; i++ {
+		a.ticks = append(a.ticks, tick(i*step))
+	}
+	return a
+}
+
+// logAxis has ticks at powers of ten, and between them if there are few.
+func logAxis(label string, low, high float64) axis {
+	a := axis{label: label, min: low, max: high, log: true}
+	decades := math.Log10(high / low)
+	factors := []float64{1}
+	if decades < 2.2 {
+		factors = []float64{1, 2, 5}
+	} else if decades < 3 {
+		factors = []float64{1, 3}
+	}
+	stride := math.Ceil(decades / 5)
+	for power := stride * math.Floor(math.Log10(low)/stride); power <= math.Log10(high); power += stride {
+		for _, factor := range factors {
+			if v := factor * math.Pow(10, power); low <= v && v <= high {
+				a.ticks = append(a.ticks, tick(v))
+			}
+		}
+	}
+	return a
+}
+
+// tick labels a value briefly: 0.25, 4000, 20k, 3M, 1e−5.
+func tick(v float64) plot.Tick {
+	scale, suffix := 1.0, ""
+	switch size := math.Abs(v); {
+	case size == 0:
+		return plot.Tick{Label: "0"}
+	case size >= 1e9:
+	case size >= 1e6:
+		scale, suffix = 1e6, "M"
+	case size >= 1e4:
+		scale, suffix = 1e3, "k"
+	}
+	label := strconv.FormatFloat(v/scale, 'g', 6, 64) + suffix
+	return plot.Tick{Value: v, Label: strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−").Replace(label)}
+}

@@ -1,0 +1,86 @@
+package figures
+
+import (
+	"fmt"
+
+	"github.com/rmfbench/rmfbench/store"
+)
+
+// runName tells a run from the others in a figure.
+func runName(r store.Run) string {
+	return fmt.Sprintf("Run %d: %s, %s, seed %d", r.ID, r.Method, r.Dataset, r.Seed)
+}
+
+// RunCurves overlays the runs' curves as they stand, a panel for each quantity
+// that any of them has logged: loss, validation MMD and gradient cosine.
+func RunCurves(st *store.Store, runs ...store.Run) (*Figure, error) {
+	f := &Figure{Title: "Curves", Caption: "A long curve is drawn pale, under its mean over " + meanWindow + "."}
+	traces := map[string][]trace{}
+	for i, run := range runs {
+		curves, err := st.Curves(run.ID)
+		if err != nil {
+			return nil, err
+		}
+		for name, curve := range curves {
+			traces[name] = append(traces[name], trace{series(curve), seriesPen(i)})
+		}
+		if len(runs) > 1 {
+			f.explain(key{runName(run), seriesPen(i)})
+		}
+	}
+	var panels []panel
+	for _, q := range quantities {
+		if len(traces[q.name]) > 0 {
+			panels = append(panels, chart(q.label, "", traces[q.name]))
+		}
+	}
+	if cosine := traces["cosine"]; len(cosine) > 0 {
+		p := cosineChart("Gradient cosine", cosine)
+		if p.y.label = ""; len(cosine) == 1 {
+			p.title += ": " + conflictShare(cosine[0].points)
+		}
+		panels = append(panels, p)
+	}
+	if len(panels) == 0 {
+		f.grids = []grid{{columns: 1, aspect: 0.08, panels: []panel{blank("", "No curves are logged")}}}
+	} else if len(panels) == 1 {
+		f.grids = []grid{{columns: 1, aspect: 0.3, panels: panels}}
+	} else {
+		f.grids = []grid{{columns: 2, aspect: 0.5, panels: panels}}
+	}
+	return f, nil
+}
+
+// RunSamples sets the runs' samples beside the test points of their datasets.
+func RunSamples(st *store.Store, runs ...store.Run) (*Figure, error) {
+	f := &Figure{Title: "Samples", Caption: "Test points, and samples made in one network evaluation."}
+	drawn := map[string]bool{}
+	for _, first := range runs {
+		if drawn[first.Data] {
+			continue
+		}
+		drawn[first.Data] = true
+		d, err := st.Data(first.Data)
+		if err != nil {
+			return nil, err
+		}
+		test, err := testSet(st, d)
+		if err != nil {
+			return nil, err
+		}
+		sets := []set{test}
+		for _, run := range runs {
+			if run.Data != d.Key {
+				continue
+			}
+			samples, err := sampleSet(st, d, run, fmt.Sprintf("Run %d: %s, seed %d", run.ID, run.Method, run.Seed))
+			if err != nil {
+				return nil, err
+			}
+			sets = append(sets, samples)
+		}
+		f.addViews(f.show(d, sets...))
+	}
+	f.enlarge()
+	return f, nil
+}
