@@ -1,0 +1,55 @@
+package dashboard
+
+import (
+	"html/template"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rmfbench/rmfbench/reports/tables"
+	"github.com/rmfbench/rmfbench/store"
+)
+
+var formats = template.FuncMap{
+	"metric": metric, "duration": duration, "moment": moment, "planned": plannedSteps,
+}
+
+// metric writes one of a run's metrics, or nothing if it has none of that name.
+func metric(run store.Run, name string) string {
+	value, ok := run.Metrics[name]
+	if !ok {
+		return ""
+	}
+	if size := math.Abs(value); size >= 1e5 || 0 < size && size < 1e-4 {
+		return strconv.FormatFloat(value, 'g', 3, 64)
+	}
+	return strconv.FormatFloat(value, 'f', 4, 64)
+}
+
+func duration(seconds float64) string {
+	if seconds < 60 {
+		return strconv.FormatFloat(seconds, 'f', 1, 64) + " s"
+	}
+	return (time.Duration(seconds) * time.Second).String()
+}
+
+func moment(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Local().Format("2006-01-02 15:04:05")
+}
+
+// plannedSteps is how many steps a run will have taken at its end.
+func plannedSteps(run store.Run) int {
+	steps, _ := run.Settings["train.steps"].(float64)
+	return max(int(steps), run.Steps, 1)
+}
+
+// tableHTML is safe to put in a page, since the tables' writer escapes all text.
+func tableHTML(list ...tables.Table) (template.HTML, error) {
+	var out strings.Builder
+	err := tables.Write(&out, "html", list...)
+	return template.HTML(out.String()), err
+}
