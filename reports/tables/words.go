@@ -57,3 +57,8 @@ func List(items []string) string {
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
+
+// FormatInterval prints the limits of a difference.
+func FormatInterval(i summary.Interval, decimals int) string {
+	return FormatSigned(i.Low, decimals) + " to " + FormatSigned(i.High, decimals)
+}
