@@ -84,6 +84,22 @@ func (c *Catalog) Load(sweep store.Sweep) (*Summary, error) {
 	return s, err
 }
 
+// All summarises every sweep.
+func (c *Catalog) All() (all []*Summary, err error) {
+	_, err = c.Latest(nil, func(s *Summary) bool {
+		all = append(all, s)
+		return false
+	})
+	return all, err
+}
+
+// Widened is the catalog with every sweep offering whatever its content fits.
+func (c *Catalog) Widened() *Catalog {
+	wide := *c
+	wide.Named = true
+	return &wide
+}
+
 // Latest returns the latest sweep that passes both tests, or nil. The first is
 // made before loading it. A nil test passes all.
 func (c *Catalog) Latest(meant func(store.Sweep) bool, fits func(*Summary) bool) (*Summary, error) {

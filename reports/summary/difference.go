@@ -23,8 +23,8 @@ type Difference struct {
 
 // Compare judges b against a. It declares no winner where seeds diverged, since
 // the mean of the survivors flatters, nor across different splits.
-func Compare(a, b Cell, metric string) Difference {
-	d := Difference{A: a.Stat(metric), B: b.Stat(metric)}
+func Compare(a Cell, metricA string, b Cell, metricB string) Difference {
+	d := Difference{A: a.Stat(metricA), B: b.Stat(metricB)}
 	d.Interval = Welch(d.A, d.B, Confidence)
 	switch {
 	case a.Data != b.Data:

@@ -60,7 +60,7 @@ func Contrasts(c summary.Comparison, metrics []string) ([]Contrast, error) {
 	var all []Contrast
 	for _, metric := range metrics {
 		for _, p := range c.Pairs {
-			d := summary.Compare(p.A, p.B, metric)
+			d := summary.Compare(p.A, metric, p.B, metric)
 			if !chosen && metric != "mmd" && (d.A.N == 0 || d.B.N == 0) {
 				continue
 			}

@@ -4,9 +4,7 @@ package tables
 
 import (
 	"io"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
@@ -77,8 +75,8 @@ var writers = map[string]func(io.Writer, []Table) error{
 	"csv": writeCSV, "json": writeJSON,
 }
 
-// Formats lists the formats that Write takes.
-func Formats() []string { return slices.Sorted(maps.Keys(writers)) }
+// Formats lists the formats that Write takes, the default first.
+func Formats() []string { return []string{"text", "markdown", "latex", "csv", "json", "html"} }
 
 // Write writes tables in a format. LaTeX and HTML are fragments of a document.
 func Write(w io.Writer, format string, tables ...Table) error {
