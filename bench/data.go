@@ -29,24 +29,13 @@ type dataPlan struct {
 	Experiment string `placeholder:"FILE" help:"An experiment file, for its own datasets and its split seed."`
 }
 
-func (p dataPlan) load() (*experiments.Plan, error) {
-	if p.Experiment == "" {
-		return &experiments.Plan{SplitSeed: datasets.DefaultSplitSeed}, nil
-	}
-	return experiments.Load(p.Experiment, nil)
-}
-
-func (a *app) dataOptions() datasets.Options {
-	return datasets.Options{Dir: a.Data, Progress: a.stderr}
-}
-
 type dataList struct {
 	dataPlan
 	Format string `default:"text" enum:"text,markdown,csv,json" help:"One of text, markdown, csv and json."`
 }
 
 func (c *dataList) Run(a *app) error {
-	plan, err := c.load()
+	plan, err := datasetPlan(c.Experiment)
 	if err != nil {
 		return err
 	}
@@ -59,7 +48,7 @@ func (c *dataList) Run(a *app) error {
 		if err != nil {
 			return err
 		}
-		add(d, plan.Datasets[name].File)
+		add(d, d.Origin)
 	}
 	for _, info := range datasets.List(a.dataOptions()) {
 		if c.Experiment != "" && (!slices.Contains(planned(plan), info.Name) || plan.Datasets[info.Name].File != "") {
@@ -92,7 +81,7 @@ type dataFetch struct {
 }
 
 func (c *dataFetch) Run(a *app) error {
-	plan, err := c.load()
+	plan, err := datasetPlan(c.Experiment)
 	if err != nil {
 		return err
 	}
@@ -118,7 +107,7 @@ func (c *dataFetch) Run(a *app) error {
 }
 
 func describeData(w io.Writer, d *datasets.Dataset, p datasets.Part) {
-	fmt.Fprintf(w, "%s: %s on %s\n", d.Name, tables.Count(d.Count(p), "point"), d.Space())
+	fmt.Fprintf(w, "%s: %s on %s, from %s\n", d.Name, tables.Count(d.Count(p), "point"), d.Space(), tables.Line(cmp.Or(d.Origin, "its generator")))
 	for _, note := range d.Notes {
 		fmt.Fprintln(w, " ", tables.Line(note))
 	}
@@ -137,7 +126,7 @@ func (c *dataExport) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	plan, err := c.load()
+	plan, err := datasetPlan(c.Experiment)
 	if err != nil {
 		return err
 	}

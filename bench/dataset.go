@@ -5,15 +5,25 @@ import (
 	"github.com/rmfbench/rmfbench/experiments"
 )
 
-// openDataset loads a dataset and gives the seed of its split, as the experiment
-// file defines them. Without a file, the dataset is built in and the split the paper's.
-func openDataset(a *app, name, experiment string) (d *datasets.Dataset, splitSeed uint32, err error) {
-	plan := &experiments.Plan{SplitSeed: datasets.DefaultSplitSeed}
-	if experiment != "" {
-		if plan, err = experiments.Load(experiment, nil); err != nil {
-			return nil, 0, err
-		}
+func (a *app) dataOptions() datasets.Options {
+	return datasets.Options{Dir: a.Data, Progress: a.stderr}
+}
+
+// datasetPlan is the plan that --experiment names. Without one, the datasets are
+// the built-in ones and the split is the paper's.
+func datasetPlan(experiment string) (*experiments.Plan, error) {
+	if experiment == "" {
+		return &experiments.Plan{SplitSeed: datasets.DefaultSplitSeed}, nil
 	}
-	d, err = datasets.Open(a.ctx, name, plan.Datasets, datasets.Options{Dir: a.Data, Progress: a.stderr})
+	return experiments.Load(experiment, nil)
+}
+
+// openDataset loads a dataset and gives the seed of its split.
+func openDataset(a *app, name, experiment string) (d *datasets.Dataset, splitSeed uint32, err error) {
+	plan, err := datasetPlan(experiment)
+	if err != nil {
+		return nil, 0, err
+	}
+	d, err = datasets.Open(a.ctx, name, plan.Datasets, a.dataOptions())
 	return d, plan.SplitSeed, err
 }

@@ -30,7 +30,8 @@ type coords struct {
 	// Without roles, any number of columns will do, and we number them after stem.
 	roles []string
 	stem  string
-	// family matches the names that numbered columns go by.
+	// family lists, in their usual order, the names that such columns go by, with
+	// or without a number.
 	family string
 	// hemispheres holds each column's letters, the positive one first.
 	hemispheres []string
@@ -102,7 +103,7 @@ func coordsOn(m geometry.Manifold, name string) (*coords, error) {
 func embedding(m geometry.Manifold) *coords {
 	flat := make([]float64, m.Ambient())
 	return &coords{
-		name: Ambient, manifold: m.Name(), stem: "x", family: `x\d+`, encode: same,
+		name: Ambient, manifold: m.Name(), stem: "x", family: "x", encode: same,
 		decode: func(dst, row []float64) *misfit {
 			m.Flatten(flat, row)
 			m.Nearest(dst, flat)

@@ -11,7 +11,7 @@ const (
 	// turnInRadians is a full turn, with room for rounding.
 	turnInRadians = 2*math.Pi + 0.01
 
-	angleNames    = `(angle|phi|psi|chi|theta|omega|alpha|beta|gamma|delta|epsilon|zeta|torsion|dihedral|φ|ψ|χ|θ|ω)\d*`
+	angleNames    = "angle torsion dihedral theta θ phi φ psi ψ omega ω alpha beta gamma delta epsilon zeta chi χ"
 	declareMarker = "if it marks an absent value, declare it, as in missing = [\"%g\"]"
 )
 
@@ -44,7 +44,7 @@ var latLon = coords{
 
 var unitVector = coords{
 	name: "unit-vector", manifold: "sphere", native: true,
-	stem: "x", family: `x\d+|[nuv]?[xyz]`,
+	stem: "x", family: "x y z nx ny nz ux uy uz vx vy vz",
 	decode: func(dst, row []float64) *misfit {
 		length, bad := unitLength(row, "vector")
 		for i, v := range row {

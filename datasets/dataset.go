@@ -20,6 +20,8 @@ type Dataset struct {
 	// Hash identifies the points and labels, not the spelling of their file, and
 	// is the same on every CPU.
 	Hash string
+	// Origin names the file and columns that were read; empty for generated data.
+	Origin string
 	// Skipped counts the file's rows that had no position.
 	Skipped int
 	// Notes are caveats, whole sentences, that every table of this dataset prints.

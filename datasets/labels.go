@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -28,10 +27,12 @@ func (c *classes) find(cell string) (int, error) {
 		return i, nil
 	}
 	name := className(cell)
-	i := slices.IndexFunc(c.names, func(other string) bool { return strings.EqualFold(other, name) })
+	i := slices.IndexFunc(c.names, func(other string) bool {
+		return strings.EqualFold(strings.TrimSuffix(other, "."), strings.TrimSuffix(name, "."))
+	})
 	switch {
 	case i >= 0 && c.names[i] != name:
-		return 0, fmt.Errorf("the label %s differs from %s only in letter case; spell one class one way, and two classes further apart", table.Quote(name), table.Quote(c.names[i]))
+		return 0, fmt.Errorf("the label %s differs from %s only in letter case or a full stop; spell one class one way, and two classes further apart", table.Quote(name), table.Quote(c.names[i]))
 	case i >= 0:
 	case strings.ContainsRune(name, utf8.RuneError):
 		return 0, fmt.Errorf("the label %s is not in UTF-8; save the file as UTF-8", table.Quote(name))
@@ -51,7 +52,7 @@ func (c *classes) find(cell string) (int, error) {
 
 // className spells alike the labels that look alike, "2.0" and "2" included.
 func className(cell string) string {
-	name := norm.NFC.String(strings.Join(strings.Fields(cell), " "))
+	name := norm.NFKC.String(strings.Join(strings.Fields(cell), " "))
 	if whole, zeros, ok := strings.Cut(strings.Replace(name, ",", ".", 1), "."); ok && isWhole(whole) {
 		if v, err := strconv.ParseFloat(whole+"."+zeros, 64); err == nil && v == float64(int32(v)) {
 			return strconv.Itoa(int(v))
@@ -76,17 +77,12 @@ func spreadsheetSafe(name string) string {
 	return name
 }
 
-// sort puts the classes in order, shorter numbers first, and renumbers the labels.
+// sort puts the classes in order, as numbers if they all are, and renumbers the labels.
 func (c *classes) sort(labels []int) {
-	rank := func(name string) int {
-		if isWhole(name) {
-			return len(name)
-		}
-		return longestLabel
+	sorted := slices.Sorted(slices.Values(c.names))
+	if !slices.ContainsFunc(sorted, func(name string) bool { return !isWhole(name) }) {
+		slices.SortFunc(sorted, numberedOrder)
 	}
-	sorted := slices.SortedFunc(slices.Values(c.names), func(a, b string) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a, b))
-	})
 	moved := make([]int, len(sorted))
 	for i, name := range c.names {
 		moved[i] = slices.Index(sorted, name)

@@ -259,15 +259,19 @@ func (r *reader) checkEnough(name string, points int) error {
 // dataset makes a dataset of some of the points that were read.
 func (r *reader) dataset(name, title string, p Part, classes []string) (*Dataset, error) {
 	d := &Dataset{Name: name, Title: title, Manifold: r.manifold, Coords: r.coords.name, Part: p, Classes: classes, Skipped: r.skipped}
+	d.Origin = r.File + ", " + r.table.Describe(r.columns...)
 	if err := r.checkEnough(name, d.Count(p)); err != nil {
 		return nil, err
 	}
 	if r.skipped > 0 {
-		rows, what := table.Counted(r.skipped, "row"), "position"
+		why := "no position"
 		if r.label >= 0 {
-			what += " or label"
+			why += " or no label"
 		}
-		d.Notes = append(d.Notes, fmt.Sprintf("%s leaves out %s of %s with no %s.", title, rows, filepath.Base(r.File), what))
+		if r.table.Commented > 0 {
+			why += ", or a comment's mark in front"
+		}
+		d.Notes = append(d.Notes, fmt.Sprintf("%s leaves out %s of %s with %s.", title, table.Counted(r.skipped, "row"), filepath.Base(r.File), why))
 	}
 	d.Hash = d.hash()
 	d.noteTwins()

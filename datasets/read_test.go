@@ -64,6 +64,7 @@ var respellings = []struct {
 	{name: "positions", text: "a,b,c\n" + rows("%[2]g,%[3]d,%[1]g"), source: Source{Columns: Positions(3, 1)}},
 	{name: "no position", text: "id\tlat\tlon\n\"[\"\"x >= 1\"\"]\"\t\t\n" + rows("%[3]d\t%[1]g\t%[2]g") + "7\tNaN\t3\n", skipped: 2},
 	{name: "commented out", text: clean + "#12.5,45.5\n# a remark\n", skipped: 1},
+	{name: "commented out first", text: "#12.5 45.5\n" + rows("%[1]g %[2]g"), skipped: 1},
 	{name: "markers", text: clean + "999.0,1\n2,N/A\n", source: Source{Missing: []string{"999", "n/a"}}, skipped: 2},
 }
 
@@ -139,6 +140,7 @@ func TestColumnsAreFound(t *testing.T) {
 		{"quaternion-xyzw", "# timestamp tx ty tz qx qy qz qw\n" + rows("%[3]d 1 2 3 0 0.6 0 0.8"), []int{4, 5, 6, 7}},
 		{"quaternion-xyzw", "x,y,z,q_w,q_x,q_y,q_z\n" + rows("%[3]d,2,3,0,0.6,0,0.8"), []int{4, 5, 6, 3}},
 		{"degrees", "frame,Phi,Psi\n" + rows("%[3]d,%[1]g,%[2]g"), []int{1, 2}},
+		{"degrees", "chi10,chi2,psi,phi\n" + rows("%[1]g,%[2]g,%[1]g,%[2]g"), []int{3, 2, 1, 0}},
 		{"degrees", rows("%[1]g %[2]g %[8]g ALA"), []int{0, 1, 2}},
 		{"degrees", "heading\n" + commas(rows("%[2]g")), []int{0}},
 		{"unit-vector", "id,x,y,z\n" + rows("%[3]d,0,0.6,0.8"), []int{1, 2, 3}},
@@ -155,8 +157,11 @@ func TestLabels(t *testing.T) {
 		return must(Read("mine", Source{File: save(t, "mine.csv", "lat,lon,kind\n"+text), Coords: "latlon", Label: Column{Name: "Kind"}}))
 	}
 	d := read(rows("%[1]g,%[2]g,caf\u00e9") + "1,2,10\n3,4, cafe\u0301\n5,6,2.0\n7,8,2\n9,10,\n")
-	if !slices.Equal(d.Classes, []string{"2", "10", "café"}) || !slices.Equal(d.Labels[sites-1:], []int{2, 1, 2, 0, 0}) || d.Skipped != 1 {
+	if !slices.Equal(d.Classes, []string{"10", "2", "café"}) || !slices.Equal(d.Labels[sites-1:], []int{2, 0, 2, 1, 1}) || d.Skipped != 1 {
 		t.Errorf("classes %q, labels %v, skipped %d", d.Classes, d.Labels, d.Skipped)
+	}
+	if d := read(rows("%[1]g,%[2]g,%[3]d")); d.Classes[2] != "2" || d.Classes[10] != "10" {
+		t.Errorf("numbered classes are in the order %q", d.Classes)
 	}
 	base := rows("%[1]g,%[2]g,a")
 	if read(base+"1,2,a\n3,4,b\n").Hash == read(base+"1,2,b\n3,4,a\n").Hash {

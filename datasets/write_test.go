@@ -69,7 +69,7 @@ func TestDegreesAreWrittenAsTheyWereRead(t *testing.T) {
 }
 
 func TestLabelsStayText(t *testing.T) {
-	classes := []string{"-1", "'=x", "+a", "=1+1", "@sum", "a, \"b\"", "x;=y"}
+	classes := []string{"'=x", "+a", "-1", "=1+1", "@sum", "a, \"b\"", "x;=y"}
 	m := geometry.NewTorus(2)
 	p := uniform(m, 5*len(classes))
 	for i := range 5 * len(classes) {
@@ -77,7 +77,7 @@ func TestLabelsStayText(t *testing.T) {
 	}
 	text := written("csv", m, "degrees", p, classes)
 	records := must(csv.NewReader(strings.NewReader(text)).ReadAll())
-	for i, want := range []string{"label", "-1", "''=x", "'+a", "'=1+1", "'@sum", "a, \"b\"", "x;=y"} {
+	for i, want := range []string{"label", "''=x", "'+a", "-1", "'=1+1", "'@sum", "a, \"b\"", "x;=y"} {
 		if records[i][2] != want {
 			t.Errorf("line %d has the label %q, want %q", i+1, records[i][2], want)
 		}

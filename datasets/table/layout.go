@@ -13,11 +13,8 @@ const (
 	headBytes = 1 << 19
 )
 
-// A line is a scanned line, and the scanner as it was before and after it.
-type line struct {
-	before scanner
-	scanner
-}
+// A line is the scanner as it was on that line.
+type line = scanner
 
 // top scans the head of the file. Of each block of comments it keeps the last few.
 func top(s scanner) (lines []line) {
@@ -25,7 +22,6 @@ func top(s scanner) (lines []line) {
 	rows, size, comments := 0, 0, 0
 	for rows < headLines && (size < headBytes || rows < 30) {
 		s.cells = nil
-		before := s
 		if !s.scan() {
 			break
 		}
@@ -34,7 +30,7 @@ func top(s scanner) (lines []line) {
 		} else if comments++; comments > keptComments {
 			lines = slices.Delete(lines, len(lines)-keptComments, len(lines)-keptComments+1)
 		}
-		lines = append(lines, line{before, s})
+		lines = append(lines, s)
 	}
 	return lines
 }
@@ -101,6 +97,12 @@ func (t *Table) findRows(isHeader func([]string) bool) error {
 	if t.Width = commonWidth(rows); t.Width > MaxColumns {
 		return t.Errorf("there are more than the limit of %d columns; each point should be one row", MaxColumns)
 	}
+	numbers := make([]int, len(rows))
+	for i, row := range rows {
+		numbers[i] = count(row, IsNumber)
+	}
+	slices.Sort(numbers)
+	t.text.numbers = numbers[len(numbers)/2]
 	first := t.findHeader(lines, firstRow(lines, rows, t.Width), isHeader)
 	for _, l := range lines[first:] {
 		if !l.comment {
@@ -110,7 +112,11 @@ func (t *Table) findRows(isHeader func([]string) bool) error {
 	if len(t.Head) == 0 {
 		return t.Errorf("there are no rows below the header")
 	}
-	t.text.scanner = lines[first].before
+	for _, l := range lines[:first] {
+		if !l.comment {
+			t.text.scanner, t.text.cells = l, nil
+		}
+	}
 	t.studyHead()
 	return nil
 }
@@ -165,6 +171,9 @@ func (t *Table) findHeader(lines []line, first int, isHeader func([]string) bool
 			}
 			return i + 1
 		}
+		if i >= first && !l.comment && t.isTypical(l.cells) {
+			break // rows above a header would be lost
+		}
 	}
 	for _, l := range slices.Backward(lines[:first]) {
 		if names := t.commentNames(l); names != nil && isHeader(names) {
@@ -189,8 +198,9 @@ func (t *Table) commentNames(l line) []string {
 	if !l.comment {
 		return nil
 	}
-	_, afterColon, _ := strings.Cut(l.raw, ":")
-	for _, text := range []string{afterColon, l.raw} {
+	whole := strings.ReplaceAll(l.raw, "\u00a0", " ")
+	_, afterColon, _ := strings.Cut(whole, ":")
+	for _, text := range []string{afterColon, whole} {
 		for _, separator := range []byte{t.text.separator, ',', blanks} {
 			if names, _, _ := split(nil, text, separator); text != "" && len(names) == t.Width {
 				return names

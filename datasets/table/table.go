@@ -34,7 +34,8 @@ type Table struct {
 
 	// Line is the current row's line from 1, or its row in an array.
 	Line int
-	// Commented counts the rows passed so far that were commented out.
+	// Commented counts the comments passed so far that could be rows: "#12,3.5,4.5"
+	// may be a row left out, or a row whose first cell starts with "#".
 	Commented int
 
 	text  *text

@@ -13,7 +13,8 @@ import (
 type text struct {
 	scanner
 	all string
-	// What the first rows say of rows with more or fewer cells than columns:
+	// What the first rows are like:
+	numbers  int  // the median count of cells that are numbers
 	words    int  // the first column that holds words, or -1
 	trimmed  bool // most leave out their last cells
 	lastFull bool // none has an empty last column
@@ -59,7 +60,7 @@ func (t *Table) nextLine(used int) (bool, error) {
 		t.Line = s.line
 		switch {
 		case s.comment:
-			if len(s.cells) == t.Width && slices.ContainsFunc(s.cells, IsNumber) && s.separator != blanks {
+			if !strings.HasPrefix(s.raw, " ") && t.isTypical(s.cells) {
 				t.Commented++
 			}
 		case s.unclosed:
@@ -73,6 +74,11 @@ func (t *Table) nextLine(used int) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// isTypical reports whether a line looks like most rows.
+func (t *Table) isTypical(cells []string) bool {
+	return len(cells) == t.Width && count(cells, IsNumber) >= t.text.numbers
 }
 
 // studyHead learns what aligned needs.
