@@ -5,12 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+	"golang.org/x/term"
+
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/internal/output"
+	"github.com/rmfbench/rmfbench/reports/document"
+	"github.com/rmfbench/rmfbench/reports/figures"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -22,6 +28,8 @@ func init() {
 
 type reportCommand struct {
 	Table      *int   `xor:"what" placeholder:"N" help:"One of the paper's tables, 1 to 11. Without a selector: whatever the latest sweep holds."`
+	Figure     string `xor:"what" placeholder:"ID" help:"One of the paper's figures, 2 to 8, or curves, nfe or samples."`
+	All        bool   `xor:"what" help:"The whole report: Markdown in the folder --out, or one HTML page."`
 	List       bool   `xor:"what" help:"List the stored sweeps."`
 	Paper      bool   `help:"Put the published figures beside ours."`
 	Experiment string `placeholder:"NAME" help:"An experiment, NAME~1 for its previous sweep, or a sweep's number (default: the latest that offers what you ask for)."`
@@ -58,6 +66,12 @@ func (c *reportCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	switch {
+	case c.All:
+		return c.writeAll(a, st, catalog)
+	case c.Figure != "":
+		return c.writeFigure(a, st, catalog)
+	}
 	found, err := c.tables(catalog)
 	if err != nil {
 		return err
@@ -92,7 +106,81 @@ func (c *reportCommand) writeTables(a *app, found []tables.Table) error {
 	if err != nil {
 		return err
 	}
-	return deliver(a, c.Out, func(w io.Writer) error { return tables.Write(w, format, found...) })
+	return deliver(a, c.Out, func(w io.Writer) error {
+		if format == "html" {
+			return document.WritePage(w, found...)
+		}
+		return tables.Write(w, format, found...)
+	})
+}
+
+func (c *reportCommand) writeFigure(a *app, st *store.Store, catalog *summary.Catalog) error {
+	if !slices.Contains(figures.IDs(), c.Figure) {
+		return fault.Input("there is no figure %q; choose from %s", c.Figure, strings.Join(figures.IDs(), ", "))
+	}
+	format, err := c.format("a figure", figures.Formats()...)
+	if err != nil {
+		return err
+	}
+	s, err := document.ChooseFigure(catalog, c.Figure)
+	if s == nil && err == nil {
+		s, err = document.ChooseFigure(catalog.Widened(), c.Figure)
+	}
+	if s == nil && err == nil { // Build will say what this one lacks
+		s, err = catalog.Load(catalog.Sweeps[0])
+	}
+	if err != nil {
+		return err
+	}
+	figure, err := figures.Build(c.Figure, st, s)
+	if err != nil {
+		return err
+	}
+	path := cmp.Or(c.Out, filepath.Join(filepath.Dir(a.DB), "figure-"+c.Figure+"."+format))
+	if out, ok := a.stdout.(*os.File); path == "-" && ok && term.IsTerminal(int(out.Fd())) {
+		return fault.Input("a figure is not written to a terminal; name a file with --out")
+	}
+	if err := deliver(a, path, func(w io.Writer) error { return figure.Write(w, format) }); err != nil {
+		return err
+	}
+	fmt.Fprintf(a.stderr, "%s. %s\n", tables.Line(figure.Title), tables.Line(figure.Caption))
+	return nil
+}
+
+func (c *reportCommand) writeAll(a *app, st *store.Store, catalog *summary.Catalog) error {
+	if c.Out != "" && c.Out != "-" && c.outFormat() == "" {
+		c.Format = cmp.Or(c.Format, "markdown")
+	}
+	format, err := c.format("the report", tables.Formats()...)
+	if err != nil {
+		return err
+	}
+	d, err := document.New(st, catalog, tables.Options{Paper: c.Paper}, shellescape.QuoteCommand(append([]string{"bench"}, os.Args[1:]...)))
+	if err != nil {
+		return err
+	}
+	inFolder := func(name string) string {
+		if c.Out == "" || c.Out == "-" || c.outFormat() != "" {
+			return c.Out
+		}
+		return filepath.Join(c.Out, name)
+	}
+	switch format {
+	case "html":
+		return deliver(a, inFolder("index.html"), func(w io.Writer) error { return d.WriteHTML(a.ctx, w) })
+	case "markdown":
+		if c.Out == "-" {
+			return fault.Input("the Markdown report has figures beside it; name a folder with --out")
+		}
+		path := cmp.Or(inFolder("README.md"), filepath.Join(filepath.Dir(a.DB), "report", "README.md"))
+		if err := d.WriteMarkdown(a.ctx, path); err != nil {
+			return err
+		}
+		fmt.Fprintln(a.stderr, "Wrote", path)
+		return nil
+	}
+	name := "tables." + cmp.Or(map[string]string{"text": "txt", "latex": "tex"}[format], format)
+	return deliver(a, inFolder(name), func(w io.Writer) error { return tables.Write(w, format, d.Tables()...) })
 }
 
 // deliver writes to a file and says so, or without a path to standard output.

@@ -17,6 +17,8 @@ type Summary struct {
 	Cells []Cell       // likewise, then those of samples made elsewhere
 	// Planned counts the sweep's runs, and Missing those without a result.
 	Planned, Missing int
+	// Results are its other runs, with the teachers and every setting of a grid.
+	Results []store.Run
 }
 
 // Load reads a sweep's runs, and the outside runs that were scored on the same
@@ -59,7 +61,9 @@ func New(sweep store.Sweep, data []store.Data, runs map[string]store.Run, outsid
 		if !planned[e.Run] {
 			planned[e.Run] = true
 			s.Planned++
-			if !run.Status.IsResult() {
+			if run.Status.IsResult() {
+				s.Results = append(s.Results, run)
+			} else {
 				s.Missing++
 			}
 		}

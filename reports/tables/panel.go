@@ -81,6 +81,7 @@ func orderedRows(s *summary.Summary) []summary.Cell {
 
 func (p panel) table(o Options) Table {
 	t := Table{ID: p.id, Title: p.title, Source: source(p.Summary), Header: Texts("Method"), Notes: p.notes, Commands: commands(p.Summary)}
+	t.Sweeps = []store.Sweep{p.Sweep}
 	size := Texts("Dataset size")
 	for _, c := range p.columns {
 		t.Header = append(t.Header, Cell{Text: c.head, Notes: c.data.Notes})

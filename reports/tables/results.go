@@ -22,7 +22,7 @@ func (o Options) Results(s *summary.Summary) []Table {
 	return byGroup(s, o, func(s *summary.Summary) []panel {
 		return slices.Concat(
 			showing("mmd", "mmd_fine", "mmd_marginal")(s), guidancePanels(s.Only(labelled)), nfePanels(s),
-			present(s, "nll", "in_band", "epochs_to_converge"), present(s.Only(LogsCosine), "cosine_mean", "conflict_share"))
+			present(s, "nll", "in_band", "epochs_to_converge"), present(s.Only(logsCosine), "cosine_mean", "conflict_share"))
 	})
 }
 
@@ -68,8 +68,8 @@ func present(s *summary.Summary, metrics ...string) (panels []panel) {
 	return panels
 }
 
-// nfePanels have a row for each method and number of network evaluations.
-func nfePanels(s *summary.Summary) (panels []panel) {
+// Evaluations lists the numbers of network evaluations that a sweep scored, ascending.
+func Evaluations(s *summary.Summary) []int {
 	counts := []int{1}
 	for _, name := range s.Metrics() {
 		if digits, ok := strings.CutPrefix(name, "mmd_nfe"); ok {
@@ -78,10 +78,16 @@ func nfePanels(s *summary.Summary) (panels []panel) {
 			}
 		}
 	}
+	slices.Sort(counts)
+	return counts
+}
+
+// nfePanels have a row for each method and number of network evaluations.
+func nfePanels(s *summary.Summary) (panels []panel) {
+	counts := Evaluations(s)
 	if len(counts) == 1 {
 		return nil
 	}
-	slices.Sort(counts)
 	for _, p := range present(s.Only(func(c summary.Cell, _ store.Data) bool { return builtIn(c) }), "mmd", "mmd_fine") {
 		rows := p.rows
 		p.id, p.title = p.id+"-by-nfe", strings.Replace(p.title, "at 1 NFE", "by number of network evaluations", 1)
@@ -134,7 +140,7 @@ func guidanceRows(r panelRow) []panelRow {
 	if Guided(r.Cell) {
 		kind = "guided"
 	}
-	name := strings.TrimSuffix(r.Label, " ("+fmt.Sprint("guidance.conditional=", kind == "guided")+")")
+	name := GuidedName(r.Cell)
 	r.Label, r.published = name+", "+kind, ""
 	if r.Method == "rmf" || r.Method == "rmf-mt" {
 		r.published = kind
@@ -145,6 +151,11 @@ func guidanceRows(r panelRow) []panelRow {
 	bare := panelRow{Cell: r.Cell, metric: func(metric string) string { return strings.Replace(metric, "mmd", "mmd_unguided", 1) }}
 	bare.Label = name + ", no label"
 	return []panelRow{bare, r}
+}
+
+// GuidedName is a cell's label without a row that says no more than Guided does.
+func GuidedName(c summary.Cell) string {
+	return strings.TrimSuffix(c.Label, fmt.Sprintf(" (guidance.conditional=%t)", Guided(c)))
 }
 
 // Guided reports whether a cell on a labelled dataset is of conditional networks.
@@ -177,5 +188,5 @@ func speedPanels(s *summary.Summary) []panel {
 // builtIn reports whether a cell's method is one that this program trains.
 func builtIn(c summary.Cell) bool { return !c.Outside && slices.Contains(methods.Keys(), c.Method) }
 
-// LogsCosine reports whether a cell's runs logged the gradient cosine.
-func LogsCosine(c summary.Cell, _ store.Data) bool { return len(c.Values("cosine_mean")) > 0 }
+// logsCosine reports whether a cell's runs logged the gradient cosine.
+func logsCosine(c summary.Cell, _ store.Data) bool { return len(c.Values("cosine_mean")) > 0 }

@@ -82,7 +82,7 @@ func settingsTable(columns []settingsColumn, o Options) Table {
 		t.Header = append(t.Header, Cell{Text: DataTitle(c.data), Notes: c.data.Notes})
 		sweeps = append(sweeps, Cell{Text: fmt.Sprintf("%d (%s)", c.sweep.Sweep.ID, c.sweep.Sweep.Experiment)})
 		sizes = append(sizes, sizeCell(c.data, o))
-		parts = append(parts, c.sweep)
+		parts, t.Sweeps = append(parts, c.sweep), append(t.Sweeps, c.sweep.Sweep)
 		values[i] = c.tallies()
 		for key := range values[i] {
 			keys[key] = true

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/reports/summary"
+	"github.com/rmfbench/rmfbench/store"
 )
 
 // A Table is a grid of cells under a header. All its strings are plain text,
@@ -24,6 +25,7 @@ type Table struct {
 	Notes  []string // sentences about the whole table
 	// Commands would run what the table lacks.
 	Commands []string
+	Sweeps   []store.Sweep // those that it draws on
 }
 
 // A Row has a cell for each column. The first one names the row.
