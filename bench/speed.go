@@ -55,7 +55,7 @@ func (c *speedCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	times, err := timeSteps(a.ctx, job, c.Seconds)
+	times, steps, err := timeSteps(a.ctx, job, c.Seconds)
 	if err != nil {
 		return err
 	}
@@ -67,10 +67,10 @@ func (c *speedCommand) Run(a *app) error {
 			Hardware     string  `json:"hardware"`
 			Steps        int     `json:"steps"`
 			Milliseconds float64 `json:"ms_per_step"`
-		}{c, hardware, len(times), median})
+		}{c, hardware, steps, median})
 	}
-	_, err = fmt.Fprintf(a.stdout, "%.3f ms per step, the median of %d\n%s on %s, dim %d; %s %d×%d, batch %d, equal %v; engine %s (%s), %s, threads %d\n",
-		median, len(times), c.Method, c.Manifold, *c.Dim, c.Kind, c.Layers, c.Width, c.Batch, c.Equal, c.Engine, hardware, c.Precision, c.Threads)
+	_, err = fmt.Fprintf(a.stdout, "%.3f ms per step, over %d steps\n%s on %s, dim %d; %s %d×%d, batch %d, equal %v; engine %s (%s), %s, threads %d\n",
+		median, steps, c.Method, c.Manifold, *c.Dim, c.Kind, c.Layers, c.Width, c.Batch, c.Equal, c.Engine, hardware, c.Precision, c.Threads)
 	return err
 }
 
@@ -131,24 +131,31 @@ func (c *speedCommand) manifold() (geometry.Manifold, error) {
 	return m, nil
 }
 
-// timeSteps returns the seconds that each step took, after two that grow the
-// buffers. It starts halfway through training, where αRMF does its usual work.
-func timeSteps(ctx context.Context, job train.Job, seconds float64) (times []float64, err error) {
-	const warmUp, least = 2, 3
+// timeSteps returns the seconds per step of several groups of steps, after one
+// that grows the buffers. Groups are as long as the JAX peer's calls, since a median
+// of single short steps would miss pauses that the peer pays for. It starts halfway
+// through training, where αRMF does its usual work.
+func timeSteps(ctx context.Context, job train.Job, seconds float64) (times []float64, steps int, err error) {
+	const leastGroups = 3
+	work := float64(job.Settings.Batch) * float64(job.Network.Layers) * math.Pow(float64(job.Network.Width), 2)
+	group := int(min(max(2e9/work, 1), 100))
 	trainer, err := train.New(job)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	defer trainer.Close()
 	trainer.Restore(nil, job.Settings.Steps/2)
-	for len(times) < warmUp+least || seconds > 0 {
+	for len(times) <= leastGroups || seconds > 0 {
 		start := time.Now()
-		if _, err := trainer.Step(ctx); err != nil {
-			return nil, err
+		for range group {
+			if _, err := trainer.Step(ctx); err != nil {
+				return nil, 0, err
+			}
 		}
-		if times = append(times, time.Since(start).Seconds()); len(times) > warmUp {
-			seconds -= times[len(times)-1]
+		elapsed := time.Since(start).Seconds()
+		if times = append(times, elapsed/float64(group)); len(times) > 1 {
+			seconds -= elapsed
 		}
 	}
-	return times[warmUp:], nil
+	return times[1:], group * (len(times) - 1), nil
 }
