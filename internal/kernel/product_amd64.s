@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func tile4x1AVX2(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·tile4x1AVX2(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -19,23 +19,27 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   a+8(FP), CX
-	MOVQ   b+16(FP), DX
-	MOVQ   aRow+40(FP), BX
-	MOVQ   aStep+48(FP), DI
-	MOVQ   bStrip+32(FP), SI
-	MOVQ   depth+72(FP), R8
-	LEAQ   (BX)(BX*2), SI
+	PREFETCHT0 (AX)
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y5, Y5, Y5
+	PREFETCHT0 64(AX)
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y7, Y7, Y7
+	MOVQ       a+8(FP), CX
+	MOVQ       b+16(FP), DX
+	MOVQ       aRow+40(FP), BX
+	MOVQ       aStep+48(FP), DI
+	MOVQ       bStrip+32(FP), SI
+	MOVQ       depth+72(FP), R8
+	LEAQ       (BX)(BX*2), SI
 
 run:
-	MOVQ    run+64(FP), R9
-	CMPQ    R8, R9
-	CMOVQLT R8, R9
-	SUBQ    R9, R8
+	MOVQ       run+64(FP), R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	SUBQ       R9, R8
+	PREFETCHT1 128(CX)
+	PREFETCHT1 192(CX)
 
 step:
 	VMOVUPS      (DX), Y0
@@ -82,7 +86,7 @@ constants:
 	JMP body
 
 // func tile4x1AVX512(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·tile4x1AVX512(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -96,23 +100,31 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	MOVQ   a+8(FP), CX
-	MOVQ   b+16(FP), DX
-	MOVQ   aRow+40(FP), BX
-	MOVQ   aStep+48(FP), DI
-	MOVQ   bStrip+32(FP), SI
-	MOVQ   depth+72(FP), R8
-	LEAQ   (BX)(BX*2), SI
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 128(AX)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 192(AX)
+	VXORPS     Z7, Z7, Z7
+	MOVQ       a+8(FP), CX
+	MOVQ       b+16(FP), DX
+	MOVQ       aRow+40(FP), BX
+	MOVQ       aStep+48(FP), DI
+	MOVQ       bStrip+32(FP), SI
+	MOVQ       depth+72(FP), R8
+	LEAQ       (BX)(BX*2), SI
 
 run:
-	MOVQ    run+64(FP), R9
-	CMPQ    R8, R9
-	CMOVQLT R8, R9
-	SUBQ    R9, R8
+	MOVQ       run+64(FP), R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	SUBQ       R9, R8
+	PREFETCHT1 256(CX)
+	PREFETCHT1 320(CX)
+	PREFETCHT1 384(CX)
+	PREFETCHT1 448(CX)
 
 step:
 	VMOVUPS      (DX), Z0
@@ -159,7 +171,7 @@ constants:
 	JMP body
 
 // func tile4x1HalfAVX512(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·tile4x1HalfAVX512(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -173,23 +185,29 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	MOVQ   a+8(FP), CX
-	MOVQ   b+16(FP), DX
-	MOVQ   aRow+40(FP), BX
-	MOVQ   aStep+48(FP), DI
-	MOVQ   bStrip+32(FP), SI
-	MOVQ   depth+72(FP), R8
-	LEAQ   (BX)(BX*2), SI
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 128(AX)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 192(AX)
+	VXORPS     Z7, Z7, Z7
+	MOVQ       a+8(FP), CX
+	MOVQ       b+16(FP), DX
+	MOVQ       aRow+40(FP), BX
+	MOVQ       aStep+48(FP), DI
+	MOVQ       bStrip+32(FP), SI
+	MOVQ       depth+72(FP), R8
+	LEAQ       (BX)(BX*2), SI
 
 run:
-	MOVQ    run+64(FP), R9
-	CMPQ    R8, R9
-	CMOVQLT R8, R9
-	SUBQ    R9, R8
+	MOVQ       run+64(FP), R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	SUBQ       R9, R8
+	PREFETCHT1 128(CX)
+	PREFETCHT1 192(CX)
 
 step:
 	VMOVUPS      (DX), Z0
@@ -240,7 +258,7 @@ constants:
 	JMP body
 
 // func tile8x1AVX512(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·tile8x1AVX512(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -254,27 +272,43 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	MOVQ   a+8(FP), CX
-	MOVQ   b+16(FP), DX
-	MOVQ   aRow+40(FP), SI
-	MOVQ   aStep+48(FP), R8
-	MOVQ   bStrip+32(FP), BX
-	MOVQ   depth+72(FP), R9
-	LEAQ   (SI)(SI*2), DI
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 128(AX)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 192(AX)
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 256(AX)
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 320(AX)
+	VXORPS     Z9, Z9, Z9
+	PREFETCHT0 384(AX)
+	VXORPS     Z10, Z10, Z10
+	PREFETCHT0 448(AX)
+	VXORPS     Z11, Z11, Z11
+	MOVQ       a+8(FP), CX
+	MOVQ       b+16(FP), DX
+	MOVQ       aRow+40(FP), SI
+	MOVQ       aStep+48(FP), R8
+	MOVQ       bStrip+32(FP), BX
+	MOVQ       depth+72(FP), R9
+	LEAQ       (SI)(SI*2), DI
 
 run:
-	MOVQ    run+64(FP), R10
-	CMPQ    R9, R10
-	CMOVQLT R9, R10
-	SUBQ    R10, R9
+	MOVQ       run+64(FP), R10
+	CMPQ       R9, R10
+	CMOVQLT    R9, R10
+	SUBQ       R10, R9
+	PREFETCHT1 512(CX)
+	PREFETCHT1 576(CX)
+	PREFETCHT1 640(CX)
+	PREFETCHT1 704(CX)
+	PREFETCHT1 768(CX)
+	PREFETCHT1 832(CX)
+	PREFETCHT1 896(CX)
+	PREFETCHT1 960(CX)
 
 step:
 	VMOVUPS      (DX), Z0
@@ -338,7 +372,7 @@ constants:
 	JMP body
 
 // func tile8x1HalfAVX512(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·tile8x1HalfAVX512(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -352,27 +386,39 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	MOVQ   a+8(FP), CX
-	MOVQ   b+16(FP), DX
-	MOVQ   aRow+40(FP), SI
-	MOVQ   aStep+48(FP), R8
-	MOVQ   bStrip+32(FP), BX
-	MOVQ   depth+72(FP), R9
-	LEAQ   (SI)(SI*2), DI
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 128(AX)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 192(AX)
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 256(AX)
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 320(AX)
+	VXORPS     Z9, Z9, Z9
+	PREFETCHT0 384(AX)
+	VXORPS     Z10, Z10, Z10
+	PREFETCHT0 448(AX)
+	VXORPS     Z11, Z11, Z11
+	MOVQ       a+8(FP), CX
+	MOVQ       b+16(FP), DX
+	MOVQ       aRow+40(FP), SI
+	MOVQ       aStep+48(FP), R8
+	MOVQ       bStrip+32(FP), BX
+	MOVQ       depth+72(FP), R9
+	LEAQ       (SI)(SI*2), DI
 
 run:
-	MOVQ    run+64(FP), R10
-	CMPQ    R9, R10
-	CMOVQLT R9, R10
-	SUBQ    R10, R9
+	MOVQ       run+64(FP), R10
+	CMPQ       R9, R10
+	CMOVQLT    R9, R10
+	SUBQ       R10, R9
+	PREFETCHT1 256(CX)
+	PREFETCHT1 320(CX)
+	PREFETCHT1 384(CX)
+	PREFETCHT1 448(CX)
 
 step:
 	VMOVUPS      (DX), Z0
@@ -444,7 +490,7 @@ constants:
 	JMP body
 
 // func tile4x2AVX2(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·tile4x2AVX2(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -458,27 +504,33 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Y4, Y4, Y4
-	VXORPS Y6, Y6, Y6
-	VXORPS Y8, Y8, Y8
-	VXORPS Y10, Y10, Y10
-	VXORPS Y5, Y5, Y5
-	VXORPS Y7, Y7, Y7
-	VXORPS Y9, Y9, Y9
-	VXORPS Y11, Y11, Y11
-	MOVQ   a+8(FP), DX
-	MOVQ   b+16(FP), BX
-	MOVQ   aRow+40(FP), SI
-	MOVQ   aStep+48(FP), R8
-	MOVQ   bStrip+32(FP), R9
-	MOVQ   depth+72(FP), R10
-	LEAQ   (SI)(SI*2), DI
+	PREFETCHT0 (AX)
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y6, Y6, Y6
+	PREFETCHT0 64(AX)
+	VXORPS     Y8, Y8, Y8
+	VXORPS     Y10, Y10, Y10
+	PREFETCHT0 (AX)(CX*1)
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y7, Y7, Y7
+	PREFETCHT0 64(AX)(CX*1)
+	VXORPS     Y9, Y9, Y9
+	VXORPS     Y11, Y11, Y11
+	MOVQ       a+8(FP), DX
+	MOVQ       b+16(FP), BX
+	MOVQ       aRow+40(FP), SI
+	MOVQ       aStep+48(FP), R8
+	MOVQ       bStrip+32(FP), R9
+	MOVQ       depth+72(FP), R10
+	LEAQ       (SI)(SI*2), DI
 
 run:
-	MOVQ    run+64(FP), R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
-	SUBQ    R11, R10
+	MOVQ       run+64(FP), R11
+	CMPQ       R10, R11
+	CMOVQLT    R10, R11
+	SUBQ       R11, R10
+	PREFETCHT1 128(DX)
+	PREFETCHT1 192(DX)
 
 step:
 	VMOVUPS      (BX), Y0
@@ -538,7 +590,7 @@ constants:
 	JMP body
 
 // func tile4x2AVX512(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·tile4x2AVX512(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -552,27 +604,39 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Z4, Z4, Z4
-	VXORPS Z6, Z6, Z6
-	VXORPS Z8, Z8, Z8
-	VXORPS Z10, Z10, Z10
-	VXORPS Z5, Z5, Z5
-	VXORPS Z7, Z7, Z7
-	VXORPS Z9, Z9, Z9
-	VXORPS Z11, Z11, Z11
-	MOVQ   a+8(FP), DX
-	MOVQ   b+16(FP), BX
-	MOVQ   aRow+40(FP), SI
-	MOVQ   aStep+48(FP), R8
-	MOVQ   bStrip+32(FP), R9
-	MOVQ   depth+72(FP), R10
-	LEAQ   (SI)(SI*2), DI
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 128(AX)
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 192(AX)
+	VXORPS     Z10, Z10, Z10
+	PREFETCHT0 (AX)(CX*1)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 64(AX)(CX*1)
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 128(AX)(CX*1)
+	VXORPS     Z9, Z9, Z9
+	PREFETCHT0 192(AX)(CX*1)
+	VXORPS     Z11, Z11, Z11
+	MOVQ       a+8(FP), DX
+	MOVQ       b+16(FP), BX
+	MOVQ       aRow+40(FP), SI
+	MOVQ       aStep+48(FP), R8
+	MOVQ       bStrip+32(FP), R9
+	MOVQ       depth+72(FP), R10
+	LEAQ       (SI)(SI*2), DI
 
 run:
-	MOVQ    run+64(FP), R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
-	SUBQ    R11, R10
+	MOVQ       run+64(FP), R11
+	CMPQ       R10, R11
+	CMOVQLT    R10, R11
+	SUBQ       R11, R10
+	PREFETCHT1 256(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 448(DX)
 
 step:
 	VMOVUPS      (BX), Z0
@@ -632,7 +696,7 @@ constants:
 	JMP body
 
 // func tile4x2HalfAVX512(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·tile4x2HalfAVX512(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -646,27 +710,37 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Z4, Z4, Z4
-	VXORPS Z6, Z6, Z6
-	VXORPS Z8, Z8, Z8
-	VXORPS Z10, Z10, Z10
-	VXORPS Z5, Z5, Z5
-	VXORPS Z7, Z7, Z7
-	VXORPS Z9, Z9, Z9
-	VXORPS Z11, Z11, Z11
-	MOVQ   a+8(FP), DX
-	MOVQ   b+16(FP), BX
-	MOVQ   aRow+40(FP), SI
-	MOVQ   aStep+48(FP), R8
-	MOVQ   bStrip+32(FP), R9
-	MOVQ   depth+72(FP), R10
-	LEAQ   (SI)(SI*2), DI
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 128(AX)
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 192(AX)
+	VXORPS     Z10, Z10, Z10
+	PREFETCHT0 (AX)(CX*1)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 64(AX)(CX*1)
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 128(AX)(CX*1)
+	VXORPS     Z9, Z9, Z9
+	PREFETCHT0 192(AX)(CX*1)
+	VXORPS     Z11, Z11, Z11
+	MOVQ       a+8(FP), DX
+	MOVQ       b+16(FP), BX
+	MOVQ       aRow+40(FP), SI
+	MOVQ       aStep+48(FP), R8
+	MOVQ       bStrip+32(FP), R9
+	MOVQ       depth+72(FP), R10
+	LEAQ       (SI)(SI*2), DI
 
 run:
-	MOVQ    run+64(FP), R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
-	SUBQ    R11, R10
+	MOVQ       run+64(FP), R11
+	CMPQ       R10, R11
+	CMOVQLT    R10, R11
+	SUBQ       R11, R10
+	PREFETCHT1 128(DX)
+	PREFETCHT1 192(DX)
 
 step:
 	VMOVUPS      (BX), Z0
@@ -734,7 +808,7 @@ constants:
 	JMP body
 
 // func tile8x2AVX512(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·tile8x2AVX512(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -748,35 +822,59 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Z4, Z4, Z4
-	VXORPS Z6, Z6, Z6
-	VXORPS Z8, Z8, Z8
-	VXORPS Z10, Z10, Z10
-	VXORPS Z12, Z12, Z12
-	VXORPS Z14, Z14, Z14
-	VXORPS Z16, Z16, Z16
-	VXORPS Z18, Z18, Z18
-	VXORPS Z5, Z5, Z5
-	VXORPS Z7, Z7, Z7
-	VXORPS Z9, Z9, Z9
-	VXORPS Z11, Z11, Z11
-	VXORPS Z13, Z13, Z13
-	VXORPS Z15, Z15, Z15
-	VXORPS Z17, Z17, Z17
-	VXORPS Z19, Z19, Z19
-	MOVQ   a+8(FP), DX
-	MOVQ   b+16(FP), BX
-	MOVQ   aRow+40(FP), DI
-	MOVQ   aStep+48(FP), R9
-	MOVQ   bStrip+32(FP), R10
-	MOVQ   depth+72(FP), R11
-	LEAQ   (DI)(DI*2), R8
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 128(AX)
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 192(AX)
+	VXORPS     Z10, Z10, Z10
+	PREFETCHT0 256(AX)
+	VXORPS     Z12, Z12, Z12
+	PREFETCHT0 320(AX)
+	VXORPS     Z14, Z14, Z14
+	PREFETCHT0 384(AX)
+	VXORPS     Z16, Z16, Z16
+	PREFETCHT0 448(AX)
+	VXORPS     Z18, Z18, Z18
+	PREFETCHT0 (AX)(CX*1)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 64(AX)(CX*1)
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 128(AX)(CX*1)
+	VXORPS     Z9, Z9, Z9
+	PREFETCHT0 192(AX)(CX*1)
+	VXORPS     Z11, Z11, Z11
+	PREFETCHT0 256(AX)(CX*1)
+	VXORPS     Z13, Z13, Z13
+	PREFETCHT0 320(AX)(CX*1)
+	VXORPS     Z15, Z15, Z15
+	PREFETCHT0 384(AX)(CX*1)
+	VXORPS     Z17, Z17, Z17
+	PREFETCHT0 448(AX)(CX*1)
+	VXORPS     Z19, Z19, Z19
+	MOVQ       a+8(FP), DX
+	MOVQ       b+16(FP), BX
+	MOVQ       aRow+40(FP), DI
+	MOVQ       aStep+48(FP), R9
+	MOVQ       bStrip+32(FP), R10
+	MOVQ       depth+72(FP), R11
+	LEAQ       (DI)(DI*2), R8
 
 run:
-	MOVQ    run+64(FP), R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
-	SUBQ    R12, R11
+	MOVQ       run+64(FP), R12
+	CMPQ       R11, R12
+	CMOVQLT    R11, R12
+	SUBQ       R12, R11
+	PREFETCHT1 512(DX)
+	PREFETCHT1 576(DX)
+	PREFETCHT1 640(DX)
+	PREFETCHT1 704(DX)
+	PREFETCHT1 768(DX)
+	PREFETCHT1 832(DX)
+	PREFETCHT1 896(DX)
+	PREFETCHT1 960(DX)
 
 step:
 	VMOVUPS      (BX), Z0
@@ -865,7 +963,7 @@ constants:
 	JMP body
 
 // func tile8x2HalfAVX512(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·tile8x2HalfAVX512(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -879,35 +977,55 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Z4, Z4, Z4
-	VXORPS Z6, Z6, Z6
-	VXORPS Z8, Z8, Z8
-	VXORPS Z10, Z10, Z10
-	VXORPS Z12, Z12, Z12
-	VXORPS Z14, Z14, Z14
-	VXORPS Z16, Z16, Z16
-	VXORPS Z18, Z18, Z18
-	VXORPS Z5, Z5, Z5
-	VXORPS Z7, Z7, Z7
-	VXORPS Z9, Z9, Z9
-	VXORPS Z11, Z11, Z11
-	VXORPS Z13, Z13, Z13
-	VXORPS Z15, Z15, Z15
-	VXORPS Z17, Z17, Z17
-	VXORPS Z19, Z19, Z19
-	MOVQ   a+8(FP), DX
-	MOVQ   b+16(FP), BX
-	MOVQ   aRow+40(FP), DI
-	MOVQ   aStep+48(FP), R9
-	MOVQ   bStrip+32(FP), R10
-	MOVQ   depth+72(FP), R11
-	LEAQ   (DI)(DI*2), R8
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 128(AX)
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 192(AX)
+	VXORPS     Z10, Z10, Z10
+	PREFETCHT0 256(AX)
+	VXORPS     Z12, Z12, Z12
+	PREFETCHT0 320(AX)
+	VXORPS     Z14, Z14, Z14
+	PREFETCHT0 384(AX)
+	VXORPS     Z16, Z16, Z16
+	PREFETCHT0 448(AX)
+	VXORPS     Z18, Z18, Z18
+	PREFETCHT0 (AX)(CX*1)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 64(AX)(CX*1)
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 128(AX)(CX*1)
+	VXORPS     Z9, Z9, Z9
+	PREFETCHT0 192(AX)(CX*1)
+	VXORPS     Z11, Z11, Z11
+	PREFETCHT0 256(AX)(CX*1)
+	VXORPS     Z13, Z13, Z13
+	PREFETCHT0 320(AX)(CX*1)
+	VXORPS     Z15, Z15, Z15
+	PREFETCHT0 384(AX)(CX*1)
+	VXORPS     Z17, Z17, Z17
+	PREFETCHT0 448(AX)(CX*1)
+	VXORPS     Z19, Z19, Z19
+	MOVQ       a+8(FP), DX
+	MOVQ       b+16(FP), BX
+	MOVQ       aRow+40(FP), DI
+	MOVQ       aStep+48(FP), R9
+	MOVQ       bStrip+32(FP), R10
+	MOVQ       depth+72(FP), R11
+	LEAQ       (DI)(DI*2), R8
 
 run:
-	MOVQ    run+64(FP), R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
-	SUBQ    R12, R11
+	MOVQ       run+64(FP), R12
+	CMPQ       R11, R12
+	CMOVQLT    R11, R12
+	SUBQ       R12, R11
+	PREFETCHT1 256(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 448(DX)
 
 step:
 	VMOVUPS      (BX), Z0
@@ -1012,7 +1130,7 @@ constants:
 	JMP body
 
 // func tile4x3AVX2(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, CMOV, FMA3
+// Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·tile4x3AVX2(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -1026,31 +1144,39 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Y4, Y4, Y4
-	VXORPS Y7, Y7, Y7
-	VXORPS Y10, Y10, Y10
-	VXORPS Y13, Y13, Y13
-	VXORPS Y5, Y5, Y5
-	VXORPS Y8, Y8, Y8
-	VXORPS Y11, Y11, Y11
-	VXORPS Y14, Y14, Y14
-	VXORPS Y6, Y6, Y6
-	VXORPS Y9, Y9, Y9
-	VXORPS Y12, Y12, Y12
-	VXORPS Y15, Y15, Y15
-	MOVQ   a+8(FP), DX
-	MOVQ   b+16(FP), BX
-	MOVQ   aRow+40(FP), SI
-	MOVQ   aStep+48(FP), R8
-	MOVQ   bStrip+32(FP), R9
-	MOVQ   depth+72(FP), R10
-	LEAQ   (SI)(SI*2), DI
+	PREFETCHT0 (AX)
+	VXORPS     Y4, Y4, Y4
+	VXORPS     Y7, Y7, Y7
+	PREFETCHT0 64(AX)
+	VXORPS     Y10, Y10, Y10
+	VXORPS     Y13, Y13, Y13
+	PREFETCHT0 (AX)(CX*1)
+	VXORPS     Y5, Y5, Y5
+	VXORPS     Y8, Y8, Y8
+	PREFETCHT0 64(AX)(CX*1)
+	VXORPS     Y11, Y11, Y11
+	VXORPS     Y14, Y14, Y14
+	PREFETCHT0 (AX)(CX*2)
+	VXORPS     Y6, Y6, Y6
+	VXORPS     Y9, Y9, Y9
+	PREFETCHT0 64(AX)(CX*2)
+	VXORPS     Y12, Y12, Y12
+	VXORPS     Y15, Y15, Y15
+	MOVQ       a+8(FP), DX
+	MOVQ       b+16(FP), BX
+	MOVQ       aRow+40(FP), SI
+	MOVQ       aStep+48(FP), R8
+	MOVQ       bStrip+32(FP), R9
+	MOVQ       depth+72(FP), R10
+	LEAQ       (SI)(SI*2), DI
 
 run:
-	MOVQ    run+64(FP), R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
-	SUBQ    R11, R10
+	MOVQ       run+64(FP), R11
+	CMPQ       R10, R11
+	CMOVQLT    R10, R11
+	SUBQ       R11, R10
+	PREFETCHT1 128(DX)
+	PREFETCHT1 192(DX)
 
 step:
 	VMOVUPS      (BX), Y0
@@ -1123,7 +1249,7 @@ constants:
 	JMP body
 
 // func tile4x3AVX512(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·tile4x3AVX512(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -1137,31 +1263,47 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Z4, Z4, Z4
-	VXORPS Z7, Z7, Z7
-	VXORPS Z10, Z10, Z10
-	VXORPS Z13, Z13, Z13
-	VXORPS Z5, Z5, Z5
-	VXORPS Z8, Z8, Z8
-	VXORPS Z11, Z11, Z11
-	VXORPS Z14, Z14, Z14
-	VXORPS Z6, Z6, Z6
-	VXORPS Z9, Z9, Z9
-	VXORPS Z12, Z12, Z12
-	VXORPS Z15, Z15, Z15
-	MOVQ   a+8(FP), DX
-	MOVQ   b+16(FP), BX
-	MOVQ   aRow+40(FP), SI
-	MOVQ   aStep+48(FP), R8
-	MOVQ   bStrip+32(FP), R9
-	MOVQ   depth+72(FP), R10
-	LEAQ   (SI)(SI*2), DI
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 128(AX)
+	VXORPS     Z10, Z10, Z10
+	PREFETCHT0 192(AX)
+	VXORPS     Z13, Z13, Z13
+	PREFETCHT0 (AX)(CX*1)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 64(AX)(CX*1)
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 128(AX)(CX*1)
+	VXORPS     Z11, Z11, Z11
+	PREFETCHT0 192(AX)(CX*1)
+	VXORPS     Z14, Z14, Z14
+	PREFETCHT0 (AX)(CX*2)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 64(AX)(CX*2)
+	VXORPS     Z9, Z9, Z9
+	PREFETCHT0 128(AX)(CX*2)
+	VXORPS     Z12, Z12, Z12
+	PREFETCHT0 192(AX)(CX*2)
+	VXORPS     Z15, Z15, Z15
+	MOVQ       a+8(FP), DX
+	MOVQ       b+16(FP), BX
+	MOVQ       aRow+40(FP), SI
+	MOVQ       aStep+48(FP), R8
+	MOVQ       bStrip+32(FP), R9
+	MOVQ       depth+72(FP), R10
+	LEAQ       (SI)(SI*2), DI
 
 run:
-	MOVQ    run+64(FP), R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
-	SUBQ    R11, R10
+	MOVQ       run+64(FP), R11
+	CMPQ       R10, R11
+	CMOVQLT    R10, R11
+	SUBQ       R11, R10
+	PREFETCHT1 256(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 448(DX)
 
 step:
 	VMOVUPS      (BX), Z0
@@ -1234,7 +1376,7 @@ constants:
 	JMP body
 
 // func tile4x3HalfAVX512(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·tile4x3HalfAVX512(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -1248,31 +1390,45 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Z4, Z4, Z4
-	VXORPS Z7, Z7, Z7
-	VXORPS Z10, Z10, Z10
-	VXORPS Z13, Z13, Z13
-	VXORPS Z5, Z5, Z5
-	VXORPS Z8, Z8, Z8
-	VXORPS Z11, Z11, Z11
-	VXORPS Z14, Z14, Z14
-	VXORPS Z6, Z6, Z6
-	VXORPS Z9, Z9, Z9
-	VXORPS Z12, Z12, Z12
-	VXORPS Z15, Z15, Z15
-	MOVQ   a+8(FP), DX
-	MOVQ   b+16(FP), BX
-	MOVQ   aRow+40(FP), SI
-	MOVQ   aStep+48(FP), R8
-	MOVQ   bStrip+32(FP), R9
-	MOVQ   depth+72(FP), R10
-	LEAQ   (SI)(SI*2), DI
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 128(AX)
+	VXORPS     Z10, Z10, Z10
+	PREFETCHT0 192(AX)
+	VXORPS     Z13, Z13, Z13
+	PREFETCHT0 (AX)(CX*1)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 64(AX)(CX*1)
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 128(AX)(CX*1)
+	VXORPS     Z11, Z11, Z11
+	PREFETCHT0 192(AX)(CX*1)
+	VXORPS     Z14, Z14, Z14
+	PREFETCHT0 (AX)(CX*2)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 64(AX)(CX*2)
+	VXORPS     Z9, Z9, Z9
+	PREFETCHT0 128(AX)(CX*2)
+	VXORPS     Z12, Z12, Z12
+	PREFETCHT0 192(AX)(CX*2)
+	VXORPS     Z15, Z15, Z15
+	MOVQ       a+8(FP), DX
+	MOVQ       b+16(FP), BX
+	MOVQ       aRow+40(FP), SI
+	MOVQ       aStep+48(FP), R8
+	MOVQ       bStrip+32(FP), R9
+	MOVQ       depth+72(FP), R10
+	LEAQ       (SI)(SI*2), DI
 
 run:
-	MOVQ    run+64(FP), R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
-	SUBQ    R11, R10
+	MOVQ       run+64(FP), R11
+	CMPQ       R10, R11
+	CMOVQLT    R10, R11
+	SUBQ       R11, R10
+	PREFETCHT1 128(DX)
+	PREFETCHT1 192(DX)
 
 step:
 	VMOVUPS      (BX), Z0
@@ -1357,7 +1513,7 @@ constants:
 	JMP body
 
 // func tile8x3AVX512(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·tile8x3AVX512(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -1371,43 +1527,75 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Z4, Z4, Z4
-	VXORPS Z7, Z7, Z7
-	VXORPS Z10, Z10, Z10
-	VXORPS Z13, Z13, Z13
-	VXORPS Z16, Z16, Z16
-	VXORPS Z19, Z19, Z19
-	VXORPS Z22, Z22, Z22
-	VXORPS Z25, Z25, Z25
-	VXORPS Z5, Z5, Z5
-	VXORPS Z8, Z8, Z8
-	VXORPS Z11, Z11, Z11
-	VXORPS Z14, Z14, Z14
-	VXORPS Z17, Z17, Z17
-	VXORPS Z20, Z20, Z20
-	VXORPS Z23, Z23, Z23
-	VXORPS Z26, Z26, Z26
-	VXORPS Z6, Z6, Z6
-	VXORPS Z9, Z9, Z9
-	VXORPS Z12, Z12, Z12
-	VXORPS Z15, Z15, Z15
-	VXORPS Z18, Z18, Z18
-	VXORPS Z21, Z21, Z21
-	VXORPS Z24, Z24, Z24
-	VXORPS Z27, Z27, Z27
-	MOVQ   a+8(FP), DX
-	MOVQ   b+16(FP), BX
-	MOVQ   aRow+40(FP), DI
-	MOVQ   aStep+48(FP), R9
-	MOVQ   bStrip+32(FP), R10
-	MOVQ   depth+72(FP), R11
-	LEAQ   (DI)(DI*2), R8
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 128(AX)
+	VXORPS     Z10, Z10, Z10
+	PREFETCHT0 192(AX)
+	VXORPS     Z13, Z13, Z13
+	PREFETCHT0 256(AX)
+	VXORPS     Z16, Z16, Z16
+	PREFETCHT0 320(AX)
+	VXORPS     Z19, Z19, Z19
+	PREFETCHT0 384(AX)
+	VXORPS     Z22, Z22, Z22
+	PREFETCHT0 448(AX)
+	VXORPS     Z25, Z25, Z25
+	PREFETCHT0 (AX)(CX*1)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 64(AX)(CX*1)
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 128(AX)(CX*1)
+	VXORPS     Z11, Z11, Z11
+	PREFETCHT0 192(AX)(CX*1)
+	VXORPS     Z14, Z14, Z14
+	PREFETCHT0 256(AX)(CX*1)
+	VXORPS     Z17, Z17, Z17
+	PREFETCHT0 320(AX)(CX*1)
+	VXORPS     Z20, Z20, Z20
+	PREFETCHT0 384(AX)(CX*1)
+	VXORPS     Z23, Z23, Z23
+	PREFETCHT0 448(AX)(CX*1)
+	VXORPS     Z26, Z26, Z26
+	PREFETCHT0 (AX)(CX*2)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 64(AX)(CX*2)
+	VXORPS     Z9, Z9, Z9
+	PREFETCHT0 128(AX)(CX*2)
+	VXORPS     Z12, Z12, Z12
+	PREFETCHT0 192(AX)(CX*2)
+	VXORPS     Z15, Z15, Z15
+	PREFETCHT0 256(AX)(CX*2)
+	VXORPS     Z18, Z18, Z18
+	PREFETCHT0 320(AX)(CX*2)
+	VXORPS     Z21, Z21, Z21
+	PREFETCHT0 384(AX)(CX*2)
+	VXORPS     Z24, Z24, Z24
+	PREFETCHT0 448(AX)(CX*2)
+	VXORPS     Z27, Z27, Z27
+	MOVQ       a+8(FP), DX
+	MOVQ       b+16(FP), BX
+	MOVQ       aRow+40(FP), DI
+	MOVQ       aStep+48(FP), R9
+	MOVQ       bStrip+32(FP), R10
+	MOVQ       depth+72(FP), R11
+	LEAQ       (DI)(DI*2), R8
 
 run:
-	MOVQ    run+64(FP), R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
-	SUBQ    R12, R11
+	MOVQ       run+64(FP), R12
+	CMPQ       R11, R12
+	CMOVQLT    R11, R12
+	SUBQ       R12, R11
+	PREFETCHT1 512(DX)
+	PREFETCHT1 576(DX)
+	PREFETCHT1 640(DX)
+	PREFETCHT1 704(DX)
+	PREFETCHT1 768(DX)
+	PREFETCHT1 832(DX)
+	PREFETCHT1 896(DX)
+	PREFETCHT1 960(DX)
 
 step:
 	VMOVUPS      (BX), Z0
@@ -1521,7 +1709,7 @@ constants:
 	JMP body
 
 // func tile8x3HalfAVX512(c *float32, a *float32, b *float32, cStrip int, bStrip int, aRow int, aStep int, aJump int, run int, depth int, aNext int, aAfter int, tiles int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·tile8x3HalfAVX512(SB), NOSPLIT, $8-105
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
@@ -1535,43 +1723,71 @@ body:
 	MOVQ cStrip+24(FP), CX
 
 tile:
-	VXORPS Z4, Z4, Z4
-	VXORPS Z7, Z7, Z7
-	VXORPS Z10, Z10, Z10
-	VXORPS Z13, Z13, Z13
-	VXORPS Z16, Z16, Z16
-	VXORPS Z19, Z19, Z19
-	VXORPS Z22, Z22, Z22
-	VXORPS Z25, Z25, Z25
-	VXORPS Z5, Z5, Z5
-	VXORPS Z8, Z8, Z8
-	VXORPS Z11, Z11, Z11
-	VXORPS Z14, Z14, Z14
-	VXORPS Z17, Z17, Z17
-	VXORPS Z20, Z20, Z20
-	VXORPS Z23, Z23, Z23
-	VXORPS Z26, Z26, Z26
-	VXORPS Z6, Z6, Z6
-	VXORPS Z9, Z9, Z9
-	VXORPS Z12, Z12, Z12
-	VXORPS Z15, Z15, Z15
-	VXORPS Z18, Z18, Z18
-	VXORPS Z21, Z21, Z21
-	VXORPS Z24, Z24, Z24
-	VXORPS Z27, Z27, Z27
-	MOVQ   a+8(FP), DX
-	MOVQ   b+16(FP), BX
-	MOVQ   aRow+40(FP), DI
-	MOVQ   aStep+48(FP), R9
-	MOVQ   bStrip+32(FP), R10
-	MOVQ   depth+72(FP), R11
-	LEAQ   (DI)(DI*2), R8
+	PREFETCHT0 (AX)
+	VXORPS     Z4, Z4, Z4
+	PREFETCHT0 64(AX)
+	VXORPS     Z7, Z7, Z7
+	PREFETCHT0 128(AX)
+	VXORPS     Z10, Z10, Z10
+	PREFETCHT0 192(AX)
+	VXORPS     Z13, Z13, Z13
+	PREFETCHT0 256(AX)
+	VXORPS     Z16, Z16, Z16
+	PREFETCHT0 320(AX)
+	VXORPS     Z19, Z19, Z19
+	PREFETCHT0 384(AX)
+	VXORPS     Z22, Z22, Z22
+	PREFETCHT0 448(AX)
+	VXORPS     Z25, Z25, Z25
+	PREFETCHT0 (AX)(CX*1)
+	VXORPS     Z5, Z5, Z5
+	PREFETCHT0 64(AX)(CX*1)
+	VXORPS     Z8, Z8, Z8
+	PREFETCHT0 128(AX)(CX*1)
+	VXORPS     Z11, Z11, Z11
+	PREFETCHT0 192(AX)(CX*1)
+	VXORPS     Z14, Z14, Z14
+	PREFETCHT0 256(AX)(CX*1)
+	VXORPS     Z17, Z17, Z17
+	PREFETCHT0 320(AX)(CX*1)
+	VXORPS     Z20, Z20, Z20
+	PREFETCHT0 384(AX)(CX*1)
+	VXORPS     Z23, Z23, Z23
+	PREFETCHT0 448(AX)(CX*1)
+	VXORPS     Z26, Z26, Z26
+	PREFETCHT0 (AX)(CX*2)
+	VXORPS     Z6, Z6, Z6
+	PREFETCHT0 64(AX)(CX*2)
+	VXORPS     Z9, Z9, Z9
+	PREFETCHT0 128(AX)(CX*2)
+	VXORPS     Z12, Z12, Z12
+	PREFETCHT0 192(AX)(CX*2)
+	VXORPS     Z15, Z15, Z15
+	PREFETCHT0 256(AX)(CX*2)
+	VXORPS     Z18, Z18, Z18
+	PREFETCHT0 320(AX)(CX*2)
+	VXORPS     Z21, Z21, Z21
+	PREFETCHT0 384(AX)(CX*2)
+	VXORPS     Z24, Z24, Z24
+	PREFETCHT0 448(AX)(CX*2)
+	VXORPS     Z27, Z27, Z27
+	MOVQ       a+8(FP), DX
+	MOVQ       b+16(FP), BX
+	MOVQ       aRow+40(FP), DI
+	MOVQ       aStep+48(FP), R9
+	MOVQ       bStrip+32(FP), R10
+	MOVQ       depth+72(FP), R11
+	LEAQ       (DI)(DI*2), R8
 
 run:
-	MOVQ    run+64(FP), R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
-	SUBQ    R12, R11
+	MOVQ       run+64(FP), R12
+	CMPQ       R11, R12
+	CMOVQLT    R11, R12
+	SUBQ       R12, R11
+	PREFETCHT1 256(DX)
+	PREFETCHT1 320(DX)
+	PREFETCHT1 384(DX)
+	PREFETCHT1 448(DX)
 
 step:
 	VMOVUPS      (BX), Z0

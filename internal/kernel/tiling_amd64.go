@@ -18,7 +18,8 @@ type tiling struct {
 }
 
 // deepest bounds the steps taken at once, so that a panel of B stays in the L2 cache.
-const deepest = 1088
+// It is whole runs, and a third of 2048 units with their extra columns.
+const deepest = 704
 
 func (t *tiling) multiply(p Product) {
 	const word = 4

@@ -24,6 +24,8 @@ func init() {
 	}
 }
 
+const cacheLine = 64
+
 // A tile is the part of a product that stays in registers: some rows of some
 // strips. Its function, of type tileFunc in package kernel, goes down the rows.
 type tile struct {
@@ -60,7 +62,12 @@ func (t tile) emit() {
 	t.Function(name, signature, func() {
 		c, cStrip := Pointer(Param("c")), Load(Param("cStrip"), GP64())
 		Label("tile")
-		t.eachSum(c, cStrip, func(_ Mem, sum reg.Physical) { VXORPS(sum, sum, sum) })
+		t.eachSum(c, cStrip, func(m Mem, sum reg.Physical) {
+			if m.Disp%cacheLine == 0 {
+				PREFETCHT0(m)
+			}
+			VXORPS(sum, sum, sum)
+		})
 		t.accumulate()
 		CMPB(Argument("add"), U8(0))
 		JE(LabelRef("store"))
@@ -91,6 +98,7 @@ func (t tile) accumulate() {
 	CMPQ(left, steps)
 	CMOVQLT(left, steps)
 	SUBQ(steps, left)
+	t.prefetchNext(a)
 	Label("step")
 	for strip := range t.strips {
 		VMOVUPS(strided(b, bStrip, strip), t.physical(strip))
@@ -123,6 +131,18 @@ func (t tile) accumulate() {
 	ADDQ(Argument("aJump"), a)
 	TESTQ(left, left)
 	JNZ(LabelRef("run"))
+}
+
+// prefetchNext fetches what the next tile will read in this run. The runs lie
+// too far apart for the processor to foresee, and often in another core's cache.
+func (t tile) prefetchNext(a reg.Register) {
+	bytes := t.rows * t.Bytes()
+	if t.half {
+		bytes /= 2
+	}
+	for offset := 0; offset < bytes; offset += cacheLine {
+		PREFETCHT1(Mem{Base: a, Disp: bytes + offset})
+	}
 }
 
 // transpose emits the transposition of square blocks, one after another in dst

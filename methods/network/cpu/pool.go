@@ -3,22 +3,31 @@ package cpu
 import (
 	"runtime"
 	"sync/atomic"
+
+	"golang.org/x/sys/cpu"
 )
 
 // spins is how often a thread looks for news before it sleeps, about 0.2 ms:
 // waking takes as long as a whole phase of a middling network.
 const spins = 2000
 
+const mostThreads = 128
+
 // A pool shares an engine's tasks between its caller and some helper goroutines.
+// They are dealt out in turn, so that a thread meets the same panels each time
+// and finds them in its own cache. One that runs out takes from the others.
 type pool struct {
 	own     *scratch
 	helpers []chan struct{} // each wakes one
 	done    chan struct{}
 	do      job
 
-	wanted atomic.Int64 // helpers that may take tasks
-	// unclaimed counts down as tasks are taken. Storing it publishes do and the tasks.
-	unclaimed, unfinished atomic.Int64
+	threads, unfinished atomic.Int64
+	// Queue i counts down as tasks i, i + threads, … are taken. Storing the count publishes them.
+	queues [mostThreads]struct {
+		unclaimed atomic.Int64
+		_         cpu.CacheLinePad
+	}
 }
 
 // run does the engine's tasks, in any order, and returns when all are done.
@@ -27,30 +36,31 @@ func (e *engine) run(threads int, do job) {
 	if p.own == nil {
 		p.own, p.done = e.newScratch(), make(chan struct{}, 1)
 	}
-	helpers := min(threads, len(e.tasks)) - 1
-	if helpers <= 0 {
+	if threads == 1 || len(e.tasks) <= 1 {
 		for _, t := range e.tasks {
 			do(e, p.own, t)
 		}
 		return
 	}
-	for len(p.helpers) < helpers {
+	for len(p.helpers) < threads-1 {
 		wake := make(chan struct{}, 1)
-		go e.help(len(p.helpers), wake, e.newScratch())
+		go e.help(len(p.helpers)+1, wake, e.newScratch())
 		p.helpers = append(p.helpers, wake)
 	}
 
 	p.do = do
-	p.wanted.Store(int64(threads - 1))
+	p.threads.Store(int64(threads))
 	p.unfinished.Store(int64(len(e.tasks)))
-	p.unclaimed.Store(int64(len(e.tasks)))
-	for _, wake := range p.helpers[:helpers] {
+	for i := range threads {
+		p.queues[i].unclaimed.Store(int64(e.dealt(i, threads)))
+	}
+	for _, wake := range p.helpers[:min(threads, len(e.tasks))-1] {
 		select {
 		case wake <- struct{}{}:
 		default:
 		}
 	}
-	for e.work(p.own) {
+	for e.work(0, p.own) {
 	}
 	for i := 0; i < spins && len(p.done) == 0; i++ {
 		runtime.Gosched()
@@ -58,27 +68,37 @@ func (e *engine) run(threads int, do job) {
 	<-p.done
 }
 
+// dealt counts the tasks of a queue.
+func (e *engine) dealt(queue, threads int) int { return (len(e.tasks) - queue + threads - 1) / threads }
+
 // work does one task, and reports whether there was any.
-func (e *engine) work(w *scratch) bool {
+func (e *engine) work(rank int, w *scratch) bool {
 	p := &e.pool
-	if p.unclaimed.Load() <= 0 {
-		return false
+	queues := int(p.threads.Load())
+	for i := range queues {
+		queue := (rank + i) % queues
+		unclaimed := &p.queues[queue].unclaimed
+		if unclaimed.Load() <= 0 {
+			continue
+		}
+		left := int(unclaimed.Add(-1))
+		if left < 0 {
+			continue
+		}
+		threads := int(p.threads.Load()) // a new run may have begun before the claim
+		p.do(e, w, e.tasks[queue+(e.dealt(queue, threads)-1-left)*threads])
+		if p.unfinished.Add(-1) == 0 {
+			p.done <- struct{}{}
+		}
+		return true
 	}
-	left := int(p.unclaimed.Add(-1))
-	if left < 0 {
-		return false
-	}
-	p.do(e, w, e.tasks[len(e.tasks)-1-left])
-	if p.unfinished.Add(-1) == 0 {
-		p.done <- struct{}{}
-	}
-	return true
+	return false
 }
 
 func (e *engine) help(rank int, wake <-chan struct{}, w *scratch) {
 	for range wake {
-		for idle := 0; idle < spins && int64(rank) < e.pool.wanted.Load(); idle++ {
-			if e.work(w) {
+		for idle := 0; idle < spins && int64(rank) < e.pool.threads.Load(); idle++ {
+			if e.work(rank, w) {
 				idle = 0
 			} else {
 				runtime.Gosched()
@@ -88,7 +108,7 @@ func (e *engine) help(rank int, wake <-chan struct{}, w *scratch) {
 }
 
 func (p *pool) close() {
-	p.wanted.Store(0)
+	p.threads.Store(0)
 	for _, wake := range p.helpers {
 		close(wake)
 	}

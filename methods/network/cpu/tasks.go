@@ -40,7 +40,7 @@ func (e *engine) threadsFor(rows int) int {
 	if worth < 2 || e.threads == nil {
 		return 1
 	}
-	return max(1, min(worth, e.threads()))
+	return max(1, min(worth, e.threads(), mostThreads))
 }
 
 // runPhase cuts each stage into nearly equal panels, as many as keeps the threads level.
