@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -10,6 +11,8 @@ import (
 	"github.com/rmfbench/rmfbench/bench/sweep"
 	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/reports/summary"
+	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -58,19 +61,27 @@ func (c *runCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	_, s, err := c.prepare(a, shard)
+	plan, s, err := c.prepare(a, shard)
 	if err != nil {
 		return err
 	}
 	if c.DryRun {
 		return dryRun(a, s)
 	}
-	st, err := store.Open(a.DB)
+	open := store.Open
+	if shard.Count > 0 {
+		open = store.OpenShard
+	}
+	st, err := open(a.DB)
 	if err != nil {
 		return err
 	}
 	defer st.Close()
-	return s.Run(a.ctx, st)
+	err = s.Run(a.ctx, st)
+	if shard.Count > 0 || err != nil && !errors.Is(err, sweep.ErrFailedRuns) {
+		return err
+	}
+	return errors.Join(err, showResults(a, st, s.Record, plan.Report.Picture))
 }
 
 func parseShard(text string) (shard sweep.Shard, err error) {
@@ -95,4 +106,16 @@ func dryRun(a *app, s *sweep.Sweep) error {
 	}
 	defer st.Close()
 	return s.DryRun(a.ctx, st, a.stdout)
+}
+
+func showResults(a *app, st *store.Store, record store.Sweep, picture bool) error {
+	results, err := summary.Load(st, record)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(a.stderr)
+	if err := tables.Write(a.stdout, "text", tables.Brief(results)...); err != nil || !picture {
+		return err
+	}
+	return nil
 }

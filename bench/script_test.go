@@ -25,6 +25,7 @@ func scriptParams(dir string) testscript.Params {
 		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
+			env.Setenv("BENCH_MIRROR", "off")
 			return os.Mkdir(env.Getenv("HOME"), 0o777)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
