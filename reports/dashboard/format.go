@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"html/template"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -21,10 +20,7 @@ func metric(run store.Run, name string) string {
 	if !ok {
 		return ""
 	}
-	if size := math.Abs(value); size >= 1e5 || 0 < size && size < 1e-4 {
-		return strconv.FormatFloat(value, 'g', 3, 64)
-	}
-	return strconv.FormatFloat(value, 'f', 4, 64)
+	return tables.FormatNumber(value, 4)
 }
 
 func duration(seconds float64) string {

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -108,7 +109,7 @@ func runPage(st *store.Store, r *http.Request) (page, error) {
 	}
 	runs := []store.Run{run}
 	d := details{Runs: runs, Pictures: runPictures(runs), Sheets: sheets(runs)}
-	if d.Data, err = st.Data(run.Data); err != nil {
+	if d.Data, err = st.Data(run.Data); err != nil && !errors.Is(err, store.ErrNotFound) {
 		return page{}, err
 	}
 	near, err := st.Runs(store.Filter{Data: []string{run.Data}, Experiments: []string{run.Experiment}})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/reports/summary"
+	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -62,7 +63,7 @@ func (r recipe) datasets(s *summary.Summary) []dataset {
 			}
 		}
 		// Unconditional models stand in Figure 4 only beside a conditional one.
-		if len(d.cells) > 0 && (r.id != "4" || slices.ContainsFunc(d.cells, conditional)) {
+		if len(d.cells) > 0 && (r.id != "4" || slices.ContainsFunc(d.cells, tables.Guided)) {
 			found = append(found, d)
 		}
 	}
@@ -114,6 +115,9 @@ func Build(id string, st *store.Store, s *summary.Summary) (*Figure, error) {
 		f.say(fmt.Sprintf("The first %d of %d datasets are drawn.", most, len(found)))
 	}
 	f.say(fmt.Sprintf("From %s.", s.Name()))
+	if s.Missing > 0 {
+		f.say(fmt.Sprintf("The sweep is not finished: it lacks %s.", tables.Count(s.Missing, "run")))
+	}
 	return f, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rmfbench/rmfbench/reports/summary"
+	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -43,10 +44,6 @@ func logsCosine(c summary.Cell) bool {
 // unequal reports whether a cell trained without r = t rows.
 func unequal(c summary.Cell) bool { return firstRun(c).Settings["train.equal"] == 0.0 }
 
-func conditional(c summary.Cell) bool { return firstRun(c).Settings["guidance.conditional"] == true }
-
-func title(d store.Data) string { return cmp.Or(d.Title, d.Name) }
-
 // credit names the run that stands for a cell, such as "RMF, seed 0".
 func credit(c summary.Cell) string {
 	run := firstRun(c)
@@ -68,13 +65,13 @@ func credits(datasets []dataset, choose func([]summary.Cell) summary.Cell) strin
 		if titles[run] == nil {
 			order = append(order, run)
 		}
-		titles[run] = append(titles[run], title(d.Data))
+		titles[run] = append(titles[run], tables.DataTitle(d.Data))
 	}
 	if len(order) == 1 {
 		return "Drawn: " + order[0] + "."
 	}
 	for i, run := range order {
-		order[i] = run + " (" + strings.Join(titles[run], ", ") + ")"
+		order[i] = run + " (" + tables.List(titles[run]) + ")"
 	}
 	return "Drawn: " + strings.Join(order, "; ") + "."
 }

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/plot"
 
 	"github.com/rmfbench/rmfbench/reports/summary"
+	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -38,7 +39,7 @@ func chart(title, quantity string, traces []trace) panel {
 	if !values.any {
 		return blank(title, "No finite value is logged")
 	}
-	return panel{title: title, x: linearAxis("Step", 0, steps), y: values.fit(quantity), marks: append(raw, smooth...)}
+	return panel{title: title, x: linearAxis("Step", 0, steps), y: values.fit(quantity, 8), marks: append(raw, smooth...)}
 }
 
 // cosineChart is a chart from −1 to 1, with a line where conflict begins.
@@ -82,7 +83,7 @@ func cosines(st *store.Store, datasets []dataset) (*Figure, error) {
 			return nil, err
 		}
 		points := series(curves["cosine"])
-		p := cosineChart(title(d.Data), []trace{{points, seriesPen(0)}})
+		p := cosineChart(tables.DataTitle(d.Data), []trace{{points, seriesPen(0)}})
 		p.subtitle = conflictShare(points)
 		panels = append(panels, p)
 	}
@@ -122,12 +123,12 @@ func learning(st *store.Store, datasets []dataset) (*Figure, error) {
 			pen.shape = nil
 			f.explain(key{c.Label, pen})
 			if run.Status == store.Diverged {
-				f.say(fmt.Sprintf("%s diverged on %s.", c.Label, title(d.Data)))
+				f.say(fmt.Sprintf("%s diverged on %s.", c.Label, tables.DataTitle(d.Data)))
 			}
 		}
 		for i, q := range shown {
 			if len(traces[i]) > 0 {
-				panels[i] = append(panels[i], chart(title(d.Data), q.label, traces[i]))
+				panels[i] = append(panels[i], chart(tables.DataTitle(d.Data), q.label, traces[i]))
 			}
 		}
 	}

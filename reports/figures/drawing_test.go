@@ -98,7 +98,11 @@ func TestViewsPutPointsInTheirPlace(t *testing.T) {
 		{store.Data{Manifold: "so3", Ambient: 9}, []float64{1, 0, 0, 0, 0, 1, 0, -1, 0}, facing([3]float64{0, 1, 0}, 1)},
 	} {
 		marks := viewOf(c.data, nil).panels(cloud{rows: [][]float64{c.row}})[0].marks
-		if got := marks[len(marks)-1].(dots).points[0]; !(math.Hypot(got.x-c.want.x, got.y-c.want.y) < 1e-9) {
+		last := marks[len(marks)-1]
+		if axes, ok := last.(mingled); ok {
+			last = axes[2]
+		}
+		if got := last.(dots).points[0]; !(math.Hypot(got.x-c.want.x, got.y-c.want.y) < 1e-9) {
 			t.Errorf("%s: %v is drawn at %v, want %v", c.data.Manifold, c.row, got, c.want)
 		}
 	}

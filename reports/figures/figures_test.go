@@ -111,7 +111,7 @@ func everything(samples int) storetest.Spec {
 		Metrics: []string{"mmd", "mmd_nfe2", "mmd_nfe16", "mmd_fine", "mmd_fine_nfe2", "val_mmd", "val_mmd_fine", "cosine_mean"},
 		Edit: func(e *store.Entry, r *store.Run, _ store.Curves) {
 			if e.Row != "" {
-				r.Settings["train.equal"], r.Settings["guidance.conditional"] = 0.0, true
+				r.Settings["train.equal"], r.Metrics["mmd_unguided"] = 0.0, 0.1
 			}
 		},
 	}
@@ -122,7 +122,7 @@ func TestEveryFigureOnEveryManifold(t *testing.T) {
 	want := map[string][]string{
 		"2": {"quakes", "Running mean"}, "3": {"quakes", "Test points"}, "5": {"band"}, "6": {"rna", "Gradient cosine"},
 		"4": {"Guided to fisher", "30 samples", "40 test points", "Conditional model, no label", "Unconditional model"},
-		"7": {"φ (°)", "ψ (°)", "−180", "χ (°)", "Angle 3 (°)"}, "8": {"Rotated z axis"},
+		"7": {"φ (°)", "ψ (°)", "−180", "Angle 7 (°)"}, "8": {"Rotated z axis"},
 		"curves": {"αRMF", "Training loss"}, "nfe": {"Floor", "16"}, "samples": {"Coordinate 2", "Share of points"},
 	}
 	for _, id := range IDs() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rmfbench/rmfbench/reports/summary"
+	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -13,7 +14,7 @@ import (
 func guidance(st *store.Store, datasets []dataset) (*Figure, error) {
 	f := &Figure{Caption: "Each class's test points, and one-step samples drawn with its label; then the whole test set, and samples drawn with no label."}
 	for _, d := range datasets {
-		guided := bestOnValidation(only(d.cells, conditional))
+		guided := bestOnValidation(only(d.cells, tables.Guided))
 		if err := f.addClasses(st, d.Data, guided); err != nil {
 			return nil, err
 		}
@@ -27,7 +28,7 @@ func guidance(st *store.Store, datasets []dataset) (*Figure, error) {
 			return nil, err
 		}
 		sets, drawn := []set{test, unguided}, credit(guided)
-		if others := only(d.cells, func(c summary.Cell) bool { return !conditional(c) && !c.Outside }); len(others) > 0 {
+		if others := only(d.cells, func(c summary.Cell) bool { return !tables.Guided(c) && !c.Outside }); len(others) > 0 {
 			// The same method without labels is the fair comparison.
 			if same := only(others, func(c summary.Cell) bool { return c.Method == guided.Method }); len(same) > 0 {
 				others = same
@@ -40,7 +41,7 @@ func guidance(st *store.Store, datasets []dataset) (*Figure, error) {
 			sets, drawn = append(sets, samples), drawn+"; and "+credit(plain)
 		}
 		f.addRow(d.Data, sets)
-		f.say(fmt.Sprintf("Drawn for %s, by best mean validation score and first finished seed: %s.", title(d.Data), drawn))
+		f.say(fmt.Sprintf("Drawn for %s, by best mean validation score and first finished seed: %s.", tables.DataTitle(d.Data), drawn))
 	}
 	return f, nil
 }
@@ -59,8 +60,8 @@ func (f *Figure) addClasses(st *store.Store, d store.Data, guided summary.Cell) 
 	for label, class := range d.Classes[:min(len(d.Classes), most)] {
 		of := func(p store.Points) [][]float64 { return pick(p, func(l int) bool { return l == label }) }
 		known, made := of(test), of(samples)
-		above = append(above, set{class, fmt.Sprintf("%d test points", len(known)), cloud{known, testKey.pen.color}})
-		below = append(below, set{"Guided to " + class, fmt.Sprintf("%d samples", len(made)), cloud{made, sampleKey.pen.color}})
+		above = append(above, set{class, tables.Count(len(known), "test point"), cloud{known, testKey.pen.color}})
+		below = append(below, set{"Guided to " + class, tables.Count(len(made), "sample"), cloud{made, sampleKey.pen.color}})
 	}
 	for i := 0; i < len(above); i += perRow {
 		end := min(i+perRow, len(above))

@@ -90,13 +90,13 @@ func (p *page) addGrid(g grid) {
 	cell := (pageWidth - 2*margin + gap) / vg.Length(g.columns)
 	plots, own := make([]*plot.Plot, len(g.panels)), make([]insets, len(g.panels))
 	var most insets
-	heading := vg.Length(lineHeight)
+	heading := vg.Length(lineHeight + 1)
 	for i, panel := range g.panels {
 		plots[i] = panel.plot()
 		own[i] = measure(plots[i], vg.Point{X: cell - gap, Y: cell * vg.Length(g.aspect)})
 		most = insets{max(most.left, own[i].left), max(most.right, own[i].right), max(most.bottom, own[i].bottom), max(most.top, own[i].top)}
 		if panel.subtitle != "" {
-			heading = 2*lineHeight - 1.5
+			heading = 2 * lineHeight
 		}
 	}
 	width := cell - gap - most.left - most.right
@@ -111,7 +111,7 @@ func (p *page) addGrid(g grid) {
 			p.parts = append(p.parts, func(c draw.Canvas) {
 				y := c.Max.Y - top
 				panel.head(c, vg.Point{X: left + width/2, Y: y}, width+2*min(most.left, most.right)+gap-2)
-				y -= heading + 1 + most.top
+				y -= heading + most.top
 				c.Rectangle = vg.Rectangle{
 					Min: vg.Point{X: left - inset.left, Y: y - height - inset.bottom},
 					Max: vg.Point{X: left + width + inset.right, Y: y + inset.top},
@@ -120,7 +120,7 @@ func (p *page) addGrid(g grid) {
 			})
 			i++
 		}
-		p.height = top + heading + 1 + most.top + height + most.bottom + gap/2.0
+		p.height = top + heading + most.top + height + most.bottom + gap/2.0
 	}
 }
 

@@ -3,7 +3,6 @@ package figures
 import (
 	"image/color"
 	"math"
-	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -101,19 +100,27 @@ type dots struct {
 	size   vg.Length
 }
 
-func (d dots) Plot(c draw.Canvas, p *plot.Plot) {
+func (d dots) Plot(c draw.Canvas, p *plot.Plot) { mingled{d}.Plot(c, p) }
+
+// mingled clouds take turns to be drawn, so that none hides the others.
+type mingled []dots
+
+func (m mingled) Plot(c draw.Canvas, p *plot.Plot) {
 	// Dots in one path do not darken each other, and a path for each would be slow and long.
-	const paths = 100
-	points := place(c, p, d.points)
-	c.SetLineStyle(pen{color: d.color, width: d.size}.line())
+	const paths = 40
 	var path vg.Path
-	for chunk := range slices.Chunk(points, len(points)/paths+1) {
-		path = path[:0]
-		for _, point := range chunk {
-			path.Move(point)
-			path.Line(point.Add(vg.Point{X: 0.1}))
+	for turn := range paths {
+		for _, d := range m {
+			path = path[:0]
+			for _, point := range place(c, p, d.points[turn*len(d.points)/paths:(turn+1)*len(d.points)/paths]) {
+				path.Move(point)
+				path.Line(point.Add(vg.Point{X: 0.1}))
+			}
+			if len(path) > 0 {
+				c.SetLineStyle(pen{color: d.color, width: d.size}.line())
+				c.Stroke(path)
+			}
 		}
-		c.Stroke(path)
 	}
 }
 

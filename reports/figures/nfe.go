@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rmfbench/rmfbench/reports/summary"
+	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -29,7 +30,7 @@ func evaluations(c summary.Cell) []int {
 // againstNFE draws both MMDs of every row against the number of network evaluations.
 func againstNFE(_ *store.Store, datasets []dataset) (*Figure, error) {
 	f := &Figure{Caption: "Test MMD with the standard and the fine kernel, against the network evaluations (NFE) that a sample takes: " +
-		"the mean over finished seeds, with bars of one standard deviation. The floor is what a perfect sampler scores."}
+		"the mean over finished seeds, with bars of one standard deviation, cut off at a tenth of the mean. The floor is what a perfect sampler scores."}
 	pens := rowPens{}
 	var panels []panel
 	for _, metric := range [][2]string{{"mmd", "MMD"}, {"mmd_fine", "Fine MMD"}} {
@@ -50,7 +51,7 @@ func againstNFE(_ *store.Store, datasets []dataset) (*Figure, error) {
 }
 
 func (f *Figure) nfeChart(d dataset, metric, label string, pens rowPens) panel {
-	p := panel{title: title(d.Data)}
+	p := panel{title: tables.DataTitle(d.Data)}
 	var values span
 	var counts []int
 	if floor, ok := firstRun(d.cells[0]).Metrics[metric+"_floor"]; ok {
@@ -71,7 +72,7 @@ func (f *Figure) nfeChart(d dataset, metric, label string, pens rowPens) panel {
 			counts, means.points = append(counts, n), append(means.points, xy{x, stat.Mean})
 			values.add(stat.Mean)
 			if stat.N > 1 {
-				low, high := max(stat.Mean-stat.SD, 0), stat.Mean+stat.SD
+				low, high := max(stat.Mean-stat.SD, stat.Mean/10), stat.Mean+stat.SD
 				values.add(low, high)
 				p.marks = append(p.marks, line{[]xy{{x, low}, {x, high}}, pen{color: means.pen.color, width: 0.5}})
 			}
@@ -85,7 +86,7 @@ func (f *Figure) nfeChart(d dataset, metric, label string, pens rowPens) panel {
 	slices.Sort(counts)
 	first, last := float64(counts[0]), float64(counts[len(counts)-1])
 	room := math.Pow(max(last/first, 2), 0.07)
-	p.x, p.y = axis{label: "NFE", min: first / room, max: last * room, log: true}, values.fit(label)
+	p.x, p.y = axis{label: "NFE", min: first / room, max: last * room, log: true}, values.fit(label, 1.01)
 	for _, n := range counts {
 		// A tick too near the one before would overprint it.
 		if k := len(p.x.ticks); k == 0 || float64(n) > p.x.ticks[k-1].Value*room*room {

@@ -78,12 +78,12 @@ func (s *span) add(values ...float64) {
 	}
 }
 
-// fit returns an axis with a little room around the span, logarithmic if the
-// values are positive and cover more than a factor of eight.
-func (s span) fit(label string) axis {
-	if s.low > 1e-100 && s.high > 8*s.low {
+// fit returns an axis with a little room around the span. It is logarithmic,
+// and says so, if the values are positive and cover more than that factor.
+func (s span) fit(label string, factor float64) axis {
+	if s.low > 1e-100 && s.high > factor*s.low {
 		room := math.Pow(s.high/s.low, 0.04)
-		return logAxis(label, s.low/room, s.high*room)
+		return logAxis(strings.TrimSpace(label+" (log scale)"), s.low/room, s.high*room)
 	}
 	room := max(0.04*(s.high-s.low), 1e-3*math.Abs(s.high))
 	if room < 1e-100 {
@@ -92,9 +92,9 @@ func (s span) fit(label string) axis {
 	return linearAxis(label, s.low-room, s.high+room)
 }
 
-// linearAxis has at most six ticks, at multiples of 1, 2 or 5 times a power of ten.
+// linearAxis has three to seven ticks, at multiples of 1, 2 or 5 times a power of ten.
 func linearAxis(label string, low, high float64) axis {
-	least := (high - low) / 5
+	least := (high - low) / 6
 	step := math.Pow(10, math.Floor(math.Log10(least)))
 	for _, factor := range []float64{1, 2, 5, 10} {
 		if step*factor >= least {
@@ -118,7 +118,12 @@ func logAxis(label string, low, high float64) axis {
 	a := axis{label: label, min: low, max: high, log: true}
 	decades := math.Log10(high / low)
 	factors := []float64{1}
-	if decades < 2.2 {
+	if decades < 0.7 {
+		a.ticks = linearAxis(label, low, high).ticks
+		return a
+	} else if decades < 1.2 {
+		factors = []float64{1, 2, 3, 5}
+	} else if decades < 2.2 {
 		factors = []float64{1, 2, 5}
 	} else if decades < 3 {
 		factors = []float64{1, 3}

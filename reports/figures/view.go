@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 
 	"github.com/rmfbench/rmfbench/store"
@@ -112,11 +111,7 @@ func torusView(d store.Data) view {
 		return planeView("Two angles are shown as a Ramachandran plot.", plane{halfTurns("φ"), halfTurns("ψ"), signedDegrees(0), signedDegrees(1)})
 	}
 	angle := func(i int) (axis, func([]float64) float64) {
-		name := fmt.Sprintf("Angle %d", i+1)
-		if rna := []rune("αβγδεζχ"); d.Name == "rna" && d.Ambient == len(rna) {
-			name = string(rna[i])
-		}
-		return steppedAxis(name+" (°)", 0, 360, 90), func(p []float64) float64 { return math.Remainder(p[i]/degree-180, 360) + 180 }
+		return steppedAxis(fmt.Sprintf("Angle %d (°)", i+1), 0, 360, 90), func(p []float64) float64 { return math.Remainder(p[i]/degree-180, 360) + 180 }
 	}
 	shown := min(d.Ambient, 8)
 	var planes []plane
@@ -184,7 +179,7 @@ func rotationView() view {
 		v.legend = append(v.legend, key{"Rotated " + "xyz"[i:i+1] + " axis", pen{color: c, shape: seriesShape(0)}})
 	}
 	v.panels = func(clouds ...cloud) []panel {
-		var far, near []plot.Plotter
+		var far, near mingled
 		for _, c := range clouds {
 			for i, color := range colors {
 				c.color = color
@@ -197,7 +192,7 @@ func rotationView() view {
 			}
 		}
 		frame := axis{min: -1.03, max: 1.03}
-		return []panel{{x: frame, y: frame, marks: slices.Concat(far, globe(), near)}}
+		return []panel{{x: frame, y: frame, marks: append(globe(), far, near)}}
 	}
 	return v
 }
