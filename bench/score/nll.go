@@ -17,8 +17,9 @@ const (
 	// shorter steps than float32 times can tell apart.
 	mostTries    = 2000
 	shortestStep = 1e-9
-	// solveBatch is the most points that travel together, over the manifold's dimension.
-	solveBatch = 4096
+	// solveBatch over the dimension is how many points travel together. A cancellation
+	// waits for one evaluation of that many.
+	solveBatch = 1024
 )
 
 // The Dormand–Prince pair of orders 5 and 4. The last stage is taken at the step's
