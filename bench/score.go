@@ -58,15 +58,15 @@ func (c *scoreCommand) Run(a *app) error {
 		fmt.Fprintf(a.stderr, "The score is noisier than a run's: it has %s, and the protocol takes %d (%d samples).\n",
 			tables.Count(scored.Sets, "set"), scored.Needed/scored.SetSize, scored.Needed)
 	}
-	if c.As != nil {
-		if err := c.save(a, scored); err != nil {
-			return err
-		}
-	}
 	if c.JSON {
-		return json.NewEncoder(a.stdout).Encode(store.Floats(scored.Metrics))
+		err = json.NewEncoder(a.stdout).Encode(store.Floats(scored.Metrics))
+	} else {
+		err = tables.Write(a.stdout, "text", scoreTable(d, scored))
 	}
-	return tables.Write(a.stdout, "text", scoreTable(d, scored))
+	if err != nil || c.As == nil {
+		return err
+	}
+	return c.save(a, scored)
 }
 
 func (c *scoreCommand) checkName() error {
