@@ -22,27 +22,37 @@ var (
 	ErrFinished = errors.New("the run has a result already")
 )
 
+var errReadOnly = errors.New("it or its folder is read-only")
+
+// cause is the operating system's error behind one of SQLite's, or else err itself.
+func cause(err error) error {
+	if failure, ok := errors.AsType[sqlite3.Error](err); ok && failure.SystemErrno != 0 {
+		return failure.SystemErrno
+	}
+	return err
+}
+
+func isFull(err error) bool {
+	failure, _ := errors.AsType[sqlite3.Error](err)
+	return failure.Code == sqlite3.ErrFull || errors.Is(cause(err), syscall.ENOSPC) || errors.Is(cause(err), syscall.EDQUOT) || errors.Is(cause(err), syscall.EFBIG)
+}
+
 // explain turns the errors of SQLite and the file system into advice.
 func (s *Store) explain(err error) error {
-	var failure sqlite3.Error
-	isSQLite := errors.As(err, &failure)
-	cause := err
-	if failure.SystemErrno != 0 {
-		cause = failure.SystemErrno
-	}
+	failure, isSQLite := errors.AsType[sqlite3.Error](err)
 	switch {
 	case err == nil, fault.IsInput(err):
 		return err
-	case failure.Code == sqlite3.ErrFull, errors.Is(cause, syscall.ENOSPC), errors.Is(cause, syscall.EDQUOT), errors.Is(cause, syscall.EFBIG):
+	case isFull(err):
 		return fmt.Errorf("the disk or quota that holds the store %s is full; free some space and run the command again: what was stored before is safe", s.name)
 	case failure.Code == sqlite3.ErrNotADB:
 		return s.foreign()
 	case failure.Code == sqlite3.ErrCorrupt:
 		return s.damaged(failure.Error())
 	case failure.Code == sqlite3.ErrReadonly:
-		return s.unwritable(fs.ErrPermission)
+		return s.unwritable(errReadOnly)
 	case failure.Code == sqlite3.ErrCantOpen, errors.Is(err, fs.ErrPermission):
-		return fault.Input("cannot open the store %s (%v); check its permissions, or name another with --db", s.name, cause)
+		return fault.Input("cannot open the store %s (%v); check its permissions, or name another with --db", s.name, cause(err))
 	case failure.Code == sqlite3.ErrBusy:
 		return fmt.Errorf("another program has held a transaction on the store %s for %v; end it and run the command again", s.name, patience)
 	case isSQLite:
@@ -59,6 +69,6 @@ func (s *Store) damaged(how string) error {
 	return fault.Input("the store %s is damaged (%s); restore it from a backup, or name another with --db", s.name, how)
 }
 
-func (s *Store) unwritable(cause error) error {
-	return fault.Input("cannot write the store %s (%v); name another with --db", s.name, cause)
+func (s *Store) unwritable(why error) error {
+	return fault.Input("cannot write the store %s (%v); name another with --db", s.name, why)
 }

@@ -37,7 +37,7 @@ func (s *Store) inspect(thorough bool) (empty bool, err error) {
 	}
 	// The last writable connection to close folds a left-over log into the file,
 	// while a read-only one would leave a new log behind.
-	db := sql.OpenDB(connector(func() string { return s.source("deferred", s.readOnly || exists(s.path+"-wal")) }))
+	db := sql.OpenDB(connector(func() string { return s.source("deferred", s.barred != nil || exists(s.path+"-wal")) }))
 	defer db.Close()
 	err = transact(db, func(tx *sql.Tx) error {
 		if empty, err = s.identify(tx); err != nil || empty || !thorough {

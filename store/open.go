@@ -13,12 +13,12 @@ import (
 
 // A Store is safe for concurrent use, by goroutines and by processes.
 type Store struct {
-	name     string // as the user gave it, for messages
-	path     string // absolute and without links, so that all processes agree on its folder of files
-	host     string
-	remote   bool // on a network file system
-	shard    bool
-	readOnly bool
+	name   string // as the user gave it, for messages
+	path   string // absolute and without links, so that all processes agree on its folder of files
+	host   string
+	remote bool // on a network file system
+	shard  bool
+	barred error // why nothing can be written, or nil
 
 	readers, writer *sql.DB
 	claims          sync.Map // *Claim: those that Close must release
@@ -41,10 +41,15 @@ func OpenShard(path string) (*Store, error) {
 }
 
 // OpenExisting opens a store without creating or changing anything, so it works
-// in a read-only folder. If there is no store, the error wraps ErrMissing.
+// in a read-only folder and on a full disk. If there is no store, the error
+// wraps ErrMissing.
 func OpenExisting(path string) (*Store, error) {
 	return open(path, func(s *Store) error {
 		empty, err := s.inspect(false)
+		if isFull(err) { // no room for the index of a log, but results can still be read and rescued
+			s.barred = err
+			empty, err = s.inspect(false)
+		}
 		if err == nil && empty {
 			return fault.Input("%w at %s; bench run makes one, or name another with --db", ErrMissing, s.name)
 		}
@@ -63,7 +68,9 @@ func open(path string, start func(*Store) error) (*Store, error) {
 	s := &Store{name: path, path: resolve(absolute)}
 	s.host, _ = os.Hostname() // only ever compared and shown, so it may be empty
 	s.remote = onNetwork(nearest(s.path))
-	s.readOnly = !writable(nearest(s.path)) || !writable(nearest(filepath.Dir(s.path)))
+	if !writable(nearest(s.path)) || !writable(nearest(filepath.Dir(s.path))) {
+		s.barred = s.unwritable(errReadOnly)
+	}
 	s.readers, s.writer = s.pool("deferred"), s.pool("immediate")
 	s.writer.SetMaxOpenConns(1)
 	if err := start(s); err != nil {
@@ -82,8 +89,8 @@ func (s *Store) prepare() error {
 	if err != nil {
 		return err
 	}
-	if s.readOnly {
-		return s.unwritable(fs.ErrPermission)
+	if s.barred != nil {
+		return s.barred
 	}
 	for _, folder := range []string{s.lockFolder(), s.runFolders(), s.dataFolder()} {
 		if err := os.MkdirAll(folder, 0o777); err != nil {

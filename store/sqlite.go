@@ -5,9 +5,9 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
-	"io/fs"
 	"math/rand/v2"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -27,8 +27,8 @@ func (connector) Driver() driver.Driver                          { return &sqlit
 
 // pool returns connections whose transactions begin in that way.
 func (s *Store) pool(begin string) *sql.DB {
-	db := sql.OpenDB(connector(func() string { return s.source(begin, s.readOnly) }))
-	if s.readOnly {
+	db := sql.OpenDB(connector(func() string { return s.source(begin, s.barred != nil) }))
+	if s.barred != nil {
 		db.SetMaxIdleConns(0) // an immutable connection would never see the owner's next write
 	}
 	return db
@@ -44,13 +44,18 @@ func (s *Store) source(begin string, readOnly bool) string {
 	if readOnly {
 		query.Set("mode", "ro")
 	}
-	// Reading in WAL mode needs a log beside the file. If there is none, nobody is
-	// writing, and the file is complete.
-	if s.readOnly && !s.remote && !exists(s.path+"-wal") && !exists(s.path+"-journal") {
+	// Reading in WAL mode needs a log and its index beside the file. If nothing is
+	// in a log, nobody is writing, and the file is complete.
+	if s.barred != nil && isEmpty(s.path+"-wal") && isEmpty(s.path+"-journal") {
 		query.Set("immutable", "1")
 	}
 	path := "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/") // a drive letter needs the slash too
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}).String()
+}
+
+func isEmpty(path string) bool {
+	info, err := os.Stat(path)
+	return err != nil || info.Size() == 0
 }
 
 // read runs f on one snapshot of the store.
@@ -60,8 +65,8 @@ func (s *Store) read(f func(*sql.Tx) error) error {
 
 // write runs f as the store's only writer, and commits unless it fails.
 func (s *Store) write(f func(*sql.Tx) error) error {
-	if s.readOnly {
-		return s.unwritable(fs.ErrPermission)
+	if s.barred != nil {
+		return s.explain(s.barred)
 	}
 	return s.explain(transact(s.writer, f))
 }

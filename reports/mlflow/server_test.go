@@ -194,7 +194,7 @@ func readBack(t *testing.T, c *Client, experiment string, st *store.Store, runs 
 		}
 		for name, points := range want {
 			var history struct{ Metrics []metric }
-			ask("metrics/get-history", url.Values{"run_id": {remote.Info.ID}, "metric_key": {safeKey(name)}}, &history)
+			ask("metrics/get-history", url.Values{"run_id": {remote.Info.ID}, "metric_key": {safeKey(name)}, "max_results": {"25000"}}, &history)
 			slices.SortFunc(history.Metrics, func(a, b metric) int { return a.Step - b.Step })
 			if !slices.EqualFunc(history.Metrics, points, func(m metric, p store.Point) bool {
 				// The server keeps an infinity as the largest finite number.
