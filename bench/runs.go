@@ -22,6 +22,7 @@ type runFilter struct {
 	Dataset    []string          `group:"Filters" placeholder:"NAME" help:"Runs on these datasets."`
 	Seed       []int64           `group:"Filters" placeholder:"N" help:"Runs with these seeds."`
 	Status     []store.Status    `group:"Filters" placeholder:"STATUS" enum:"done,running,interrupted,diverged,failed" help:"Runs that are done, running, interrupted, diverged or failed."`
+	Latest     bool              `group:"Filters" help:"Runs that their experiment's latest sweep plans, not those of its earlier settings or code."`
 	Where      map[string]string `group:"Filters" placeholder:"KEY=VALUE" help:"Runs with this setting, such as train.lr=5e-3."`
 }
 
@@ -33,7 +34,7 @@ func (f runFilter) filter(st *store.Store) (store.Filter, error) {
 			err = fault.Unknown("experiment", name, known)
 		}
 	}
-	return store.Filter{Experiments: f.Experiment, Methods: f.Method, Datasets: f.Dataset, Seeds: f.Seed, Statuses: f.Status, Settings: f.Where}, err
+	return store.Filter{Experiments: f.Experiment, Methods: f.Method, Datasets: f.Dataset, Seeds: f.Seed, Statuses: f.Status, Settings: f.Where, Latest: f.Latest}, err
 }
 
 // runs names a run that several experiments share after one that was asked for.

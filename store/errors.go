@@ -6,8 +6,6 @@ import (
 	"io/fs"
 	"syscall"
 
-	"github.com/mattn/go-sqlite3"
-
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
 
@@ -24,38 +22,40 @@ var (
 
 var errReadOnly = errors.New("it or its folder is read-only")
 
-// cause is the operating system's error behind one of SQLite's, or else err itself.
-func cause(err error) error {
-	if failure, ok := errors.AsType[sqlite3.Error](err); ok && failure.SystemErrno != 0 {
-		return failure.SystemErrno
-	}
-	return err
-}
+// SQLite's result codes.
+const (
+	codeBusy     = 5
+	codeReadOnly = 8
+	codeCorrupt  = 11
+	codeFull     = 13
+	codeCantOpen = 14
+	codeNotADB   = 26
+)
 
 func isFull(err error) bool {
-	failure, _ := errors.AsType[sqlite3.Error](err)
-	return failure.Code == sqlite3.ErrFull || errors.Is(cause(err), syscall.ENOSPC) || errors.Is(cause(err), syscall.EDQUOT) || errors.Is(cause(err), syscall.EFBIG)
+	code, cause := dissect(err)
+	return code == codeFull || errors.Is(cause, syscall.ENOSPC) || errors.Is(cause, syscall.EDQUOT) || errors.Is(cause, syscall.EFBIG)
 }
 
 // explain turns the errors of SQLite and the file system into advice.
 func (s *Store) explain(err error) error {
-	failure, isSQLite := errors.AsType[sqlite3.Error](err)
+	code, cause := dissect(err)
 	switch {
 	case err == nil, fault.IsInput(err):
 		return err
 	case isFull(err):
 		return fmt.Errorf("the disk or quota that holds the store %s is full; free some space and run the command again: what was stored before is safe", s.name)
-	case failure.Code == sqlite3.ErrNotADB:
+	case code == codeNotADB:
 		return s.foreign()
-	case failure.Code == sqlite3.ErrCorrupt:
-		return s.damaged(failure.Error())
-	case failure.Code == sqlite3.ErrReadonly:
+	case code == codeCorrupt:
+		return s.damaged(err.Error())
+	case code == codeReadOnly:
 		return s.unwritable(errReadOnly)
-	case failure.Code == sqlite3.ErrCantOpen, errors.Is(err, fs.ErrPermission):
-		return fault.Input("cannot open the store %s (%v); check its permissions, or name another with --db", s.name, cause(err))
-	case failure.Code == sqlite3.ErrBusy:
+	case code == codeCantOpen, errors.Is(err, fs.ErrPermission):
+		return fault.Input("cannot open the store %s (%v); check its permissions, or name another with --db", s.name, cause)
+	case code == codeBusy:
 		return fmt.Errorf("another program has held a transaction on the store %s for %v; end it and run the command again", s.name, patience)
-	case isSQLite:
+	case code != 0:
 		return fmt.Errorf("the store %s: %v", s.name, err) //nolint:errorlint // explained once
 	}
 	return err

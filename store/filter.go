@@ -20,8 +20,13 @@ type Filter struct {
 	Data              []string // keys of splits
 	// Settings maps keys, such as "train.lr", to values as a user types them.
 	Settings map[string]string
-	Outside  bool // only samples that were made elsewhere
+	// Latest keeps the runs that an experiment's latest sweep plans: one of Experiments, if any are given.
+	Latest  bool
+	Outside bool // only samples that were made elsewhere
 }
+
+// isLatest holds for the sweep s if its experiment has none later.
+const isLatest = `(s.experiment, s.updated) IN (SELECT experiment, max(updated) FROM sweeps GROUP BY experiment)`
 
 // where is the filter's SQL condition, without Statuses, which depend on locks, and Settings.
 func (f Filter) where() (condition string, args []any) {
@@ -40,6 +45,10 @@ func (f Filter) where() (condition string, args []any) {
 	add(`data`+among, len(f.Data), f.Data)
 	add(`(experiment`+among+` OR key IN (SELECT run_key FROM sweeps s JOIN entries ON sweep = s.id WHERE s.experiment`+among+`))`,
 		len(f.Experiments), f.Experiments)
+	if planned := `key IN (SELECT run_key FROM sweeps s JOIN entries ON sweep = s.id WHERE ` + isLatest; f.Latest {
+		terms = append(terms, planned+`)`)
+		add(planned+` AND s.experiment`+among+`)`, len(f.Experiments), f.Experiments)
+	}
 	if f.Outside {
 		terms = append(terms, `outside`)
 	}
@@ -49,7 +58,7 @@ func (f Filter) where() (condition string, args []any) {
 // IsEmpty reports whether the filter selects everything.
 func (f Filter) IsEmpty() bool {
 	_, args := f.where()
-	return len(args) == 0 && len(f.Statuses) == 0 && len(f.Settings) == 0 && !f.Outside
+	return len(args) == 0 && len(f.Statuses) == 0 && len(f.Settings) == 0 && !f.Latest && !f.Outside
 }
 
 // admits compares settings as text or as JSON, so that 5e-3 matches 0.005.

@@ -5,7 +5,7 @@ import (
 	_ "embed" // for the schema
 	"fmt"
 	"os"
-	"strings"
+	"time"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
@@ -97,7 +97,7 @@ func (s *Store) check(tx *sql.Tx, size int64) error {
 // create writes the schema, unless another process gets there first.
 func (s *Store) create() error {
 	// Lets Remove hand free pages back. It must precede the first transaction.
-	if err := patiently(func() error {
+	if err := patiently(patience, func() error {
 		_, err := s.writer.Exec(`PRAGMA auto_vacuum = INCREMENTAL`)
 		return err
 	}); err != nil {
@@ -115,18 +115,24 @@ func (s *Store) create() error {
 // chooseJournal sets the journal mode. A write-ahead log is indexed in shared
 // memory, which hosts cannot share.
 func (s *Store) chooseJournal() error {
-	mode := "wal"
-	if s.remote || s.shard {
-		mode = "delete"
+	set := func(mode string) func() error {
+		return func() error { return s.writer.QueryRow(`PRAGMA journal_mode = ` + mode).Scan(new(string)) }
 	}
-	return patiently(func() error {
-		var got string
-		if err := s.writer.QueryRow(`PRAGMA journal_mode = ` + mode).Scan(&got); err != nil {
-			return err
-		}
-		if mode != "wal" && strings.EqualFold(got, "wal") {
-			return fault.Input("the store %s cannot leave WAL mode; close the programs that have it open", s.name)
-		}
-		return nil
-	})
+	if !s.remote && !s.shard {
+		return patiently(patience, set("wal"))
+	}
+	// Leaving WAL mode needs the file alone, so let go of it between tries.
+	s.writer.SetMaxIdleConns(0)
+	defer s.writer.SetMaxIdleConns(1)
+	var wait time.Duration
+	if s.remote {
+		wait = 5 * time.Second
+	}
+	err := patiently(wait, set("delete"))
+	if code, _ := dissect(err); code != codeBusy {
+		return err
+	} else if s.remote {
+		return fault.Input("the store %s is on a network file system and must leave WAL mode; close the programs that have it open", s.name)
+	}
+	return nil // a shard joins the processes that are using a local store
 }

@@ -18,13 +18,13 @@ func writeFile(t testing.TB, path, content string) {
 	check(t, os.WriteFile(path, []byte(content), 0o666))
 }
 
-// content is everything about a store's runs but their ids.
+// content is everything about a store's runs but their ids and sweeps.
 func content(st *store.Store) map[string][]any {
 	all := map[string][]any{}
 	for _, r := range must(st.Runs(store.Filter{})) {
 		curves := must(st.Curves(r.ID))
 		samples, _ := st.Samples(r.Key)
-		r.ID = 0
+		r.ID, r.LatestIn = 0, nil
 		all[r.Key] = []any{r, curves, samples, must(st.Data(r.Data)), must(st.TestPoints(r.Data)), must(st.References(r.Data, r.Scorer))}
 	}
 	return all

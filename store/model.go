@@ -53,6 +53,7 @@ type Run struct {
 	Provenance
 	Experiment        string   // the sweep that last planned it
 	Experiments       []string // that one, then the others that plan it
+	LatestIn          []string // those whose latest sweep plans it
 	Host              string   // of its latest attempt
 	Status            Status
 	Error             string // why it failed or diverged

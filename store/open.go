@@ -31,8 +31,9 @@ func Open(path string) (*Store, error) {
 	return open(path, (*Store).prepare)
 }
 
-// OpenShard is Open for a store that one cluster task owns. It never uses a
-// write-ahead log, and takes over the runs that the task left on another host.
+// OpenShard is Open for a store that one cluster task owns. It takes over the
+// runs that the task left on another host, and uses no write-ahead log, unless
+// the store is on a local disk and other processes are using one.
 func OpenShard(path string) (*Store, error) {
 	return open(path, func(s *Store) error {
 		s.shard = true

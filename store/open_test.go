@@ -183,6 +183,14 @@ func TestJournalModes(t *testing.T) {
 	}
 }
 
+func TestAShardJoinsALocalStoreInUse(t *testing.T) {
+	st := storetest.Open(t)
+	must(claim(st, "k"))
+	shard := must(store.OpenShard(st.Path()))
+	defer shard.Close()
+	equal(t, "the other's run", must(shard.Find("k")).Status, store.Running)
+}
+
 func TestAnotherHostsRunIsNotTakenForDead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "bench.db")
 	status := func(open func(string) (*store.Store, error)) store.Status {

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -24,8 +25,13 @@ const planned, stepsPerRun = 12, 3
 
 // roles are what a copy of the test program can do, given the store's path.
 var roles = map[string]func(path string) error{
-	"work":  func(path string) error { return workOn(store.Open, path) },
-	"shard": func(path string) error { return workOn(store.OpenShard, path) },
+	"work":  func(path string) error { return workOn(store.Open, path, announce) },
+	"shard": func(path string) error { return workOn(store.OpenShard, path, announce) },
+	"merge": func(path string) error {
+		st, source := must(store.Open(path)), must(store.OpenExisting(path+".source"))
+		fmt.Println("merging")
+		return errors.Join(errorOf(st.Merge(context.Background(), source, nil)), st.Close())
+	},
 	"hang": func(path string) error {
 		st := must(store.Open(path))
 		c := must(claim(st, "k"))
@@ -52,12 +58,14 @@ func process(t *testing.T, role, path string) *exec.Cmd {
 	return cmd
 }
 
-func workOn(open func(string) (*store.Store, error), path string) error {
+func announce(key string) { fmt.Println(key) }
+
+func workOn(open func(string) (*store.Store, error), path string, claimed func(string)) error {
 	st, err := open(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(work(st, func(key string) { fmt.Println(key) }), st.Close())
+	return errors.Join(work(st, claimed), st.Close())
 }
 
 // work does the planned runs that are free, as a sweep would, with a checkpoint after each step.
@@ -184,11 +192,15 @@ func TestAKilledRunIsInterruptedForEveryone(t *testing.T) {
 
 func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for _, role := range []string{"work", "shard"} {
-		path := filepath.Join(t.TempDir(), "bench.db")
+	folder := t.TempDir()
+	for _, role := range []string{"work", "shard", "merge"} {
+		path := filepath.Join(folder, role)
+		if role == "merge" {
+			check(t, workOn(store.Open, path+".source", func(string) {}))
+		}
 		for range 15 {
 			kill := started(t, process(t, role, path))
-			time.Sleep(time.Duration(rng.IntN(4000)) * time.Microsecond)
+			time.Sleep(time.Duration(rng.IntN(8000)) * time.Microsecond)
 			kill()
 			st := must(store.OpenExisting(path))
 			equal(t, "running", len(must(st.Runs(store.Filter{Statuses: []store.Status{store.Running}}))), 0)

@@ -35,6 +35,11 @@ func (s *Store) Remove(f Filter, dry bool) (removal Removal, err error) {
 		err = s.read(plan)
 		return removal, err
 	}
+	if s.remote && s.barred == nil { // it may have been copied here in WAL mode
+		if err := s.chooseJournal(); err != nil {
+			return removal, s.explain(err)
+		}
+	}
 	if err := s.write(func(tx *sql.Tx) error {
 		if err := errors.Join(s.reap(tx), plan(tx)); err != nil {
 			return err

@@ -151,7 +151,7 @@ func selectRuns(tx *sql.Tx, f Filter, alive func(lock, host string) bool) ([]Run
 	return runs, complete(tx, runs)
 }
 
-// complete reads the runs' Metrics and Experiments.
+// complete reads the runs' Metrics, Experiments and LatestIn.
 func complete(tx *sql.Tx, runs []Run) error {
 	byID := make(map[int64]*Run, len(runs))
 	for i := range runs {
@@ -173,8 +173,15 @@ func complete(tx *sql.Tx, runs []Run) error {
 	}); err != nil {
 		return err
 	}
-	return each(tx, `SELECT DISTINCT r.id, s.experiment FROM runs r JOIN entries ON run_key = r.key JOIN sweeps s ON s.id = sweep
-		WHERE s.experiment != r.experiment AND r.id`+among+` ORDER BY 2`, args, []any{&id, &name}, func() {
-		byID[id].Experiments = append(byID[id].Experiments, name)
+	var latest bool
+	return each(tx, `SELECT r.id, s.experiment, max(`+isLatest+`) FROM runs r JOIN entries ON run_key = r.key JOIN sweeps s ON s.id = sweep
+		WHERE r.id`+among+` GROUP BY 1, 2 ORDER BY 1, 2`, args, []any{&id, &name, &latest}, func() {
+		r := byID[id]
+		if name != r.Experiment {
+			r.Experiments = append(r.Experiments, name)
+		}
+		if latest {
+			r.LatestIn = append(r.LatestIn, name)
+		}
 	})
 }

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"testing"
@@ -85,4 +86,36 @@ func TestSweepsAndDataReadBackAsStored(t *testing.T) {
 	equal(t, "floor", must(st.References(key, storetest.Scorer))["mmd_floor"], 0.05)
 	equal(t, "another scorer's references", must(st.References(key, "other")), map[string]float64(nil))
 	equal(t, "points", len(must(st.Curves(1, "cosine"))["cosine"]), 200)
+}
+
+func TestFilters(t *testing.T) {
+	st := storetest.Open(t)
+	for _, spec := range []storetest.Spec{
+		{Experiment: "a", Seeds: []int64{0, 1}}, {Experiment: "b", Seeds: []int64{1}}, {Experiment: "a", Seeds: []int64{2}},
+	} {
+		spec.Methods = []string{"rmf"}
+		storetest.Fill(t, st, spec)
+	}
+	for _, c := range []struct {
+		filter store.Filter
+		seeds  []int64
+	}{
+		{store.Filter{Experiments: []string{"a"}}, []int64{0, 1, 2}},
+		{store.Filter{Latest: true}, []int64{1, 2}},
+		{store.Filter{Experiments: []string{"a"}, Latest: true}, []int64{2}},
+		{store.Filter{Seeds: []int64{0, 2}, Datasets: []string{"volcano"}, Methods: []string{"rmf", "x"}}, []int64{0, 2}},
+		{store.Filter{Settings: map[string]string{"train.lr": "5e-3", "train.times": "pair", "score.nfe": "[ 1 ]"}}, []int64{0, 1, 2}},
+		{store.Filter{Settings: map[string]string{"train.lr": "0.05"}}, nil},
+		{store.Filter{Settings: map[string]string{"absent": "null"}}, nil},
+		{store.Filter{Methods: []string{"rmf' OR 1 --"}}, nil},
+		{store.Filter{Outside: true}, nil},
+	} {
+		var seeds []int64
+		for _, r := range must(st.Runs(c.filter)) {
+			seeds = append(seeds, r.Seed)
+		}
+		equal(t, fmt.Sprintf("%+v", c.filter), seeds, c.seeds)
+	}
+	shared := must(st.Find("2"))
+	equal(t, "the shared run", [][]string{shared.Experiments, shared.LatestIn}, [][]string{{"b", "a"}, {"b"}})
 }

@@ -73,7 +73,7 @@ func (s *Store) write(f func(*sql.Tx) error) error {
 
 func transact(db *sql.DB, f func(*sql.Tx) error) error {
 	var tx *sql.Tx
-	if err := patiently(func() (err error) {
+	if err := patiently(patience, func() (err error) {
 		tx, err = db.Begin()
 		return err
 	}); err != nil {
@@ -88,12 +88,11 @@ func transact(db *sql.DB, f func(*sql.Tx) error) error {
 
 // patiently repeats f while the file is busy. SQLite does not wait by itself
 // where that could deadlock, as when two processes change the journal mode.
-func patiently(f func() error) error {
-	deadline := time.Now().Add(patience)
+func patiently(wait time.Duration, f func() error) error {
+	deadline := time.Now().Add(wait)
 	for {
 		err := f()
-		var failure sqlite3.Error
-		if !errors.As(err, &failure) || failure.Code != sqlite3.ErrBusy || time.Now().After(deadline) {
+		if code, _ := dissect(err); code != codeBusy || !time.Now().Before(deadline) {
 			return err
 		}
 		time.Sleep(time.Millisecond + rand.N(20*time.Millisecond))

@@ -36,6 +36,7 @@ var fields = []Column{
 	{"finished", func(r *store.Run) any { return moment(r.Finished) }},
 	{"error", func(r *store.Run) any { return r.Error }},
 	{"outside", func(r *store.Run) any { return r.Outside }},
+	{"latest", func(r *store.Run) any { return isLatest(r) }},
 	{"key", func(r *store.Run) any { return r.Key }},
 	{"data", func(r *store.Run) any { return r.Data }},
 	{"code", func(r *store.Run) any { return r.Code }},
@@ -55,6 +56,8 @@ var placing = []string{"id", "experiment", "method", "dataset", "seed", "status"
 func named(names ...string) []Column {
 	return slices.DeleteFunc(slices.Clone(fields), func(c Column) bool { return !slices.Contains(names, c.Name) })
 }
+
+func isLatest(r *store.Run) bool { return slices.Contains(r.LatestIn, r.Experiment) }
 
 func moment(t time.Time) any {
 	if t.IsZero() {

@@ -72,12 +72,14 @@ func (d Detail) WriteText(w io.Writer) error {
 
 func (d Detail) overview() tables.Table {
 	r := d.run
-	r.Experiment = strings.Join(r.Experiments, ", ")
 	t := tables.Table{Title: fmt.Sprint("Run ", r.ID), Header: tables.Texts("field", "value")}
 	for _, c := range fields[1:] {
-		if text := rounded(c.value(&r)); text != "" && text != "false" && c.Name != "error" {
+		if text := rounded(c.value(&r)); text != "" && c.Name != "error" {
 			t.AddText(c.Name, text)
 		}
+	}
+	if len(r.Experiments) > 1 {
+		t.AddText("also planned by", strings.Join(r.Experiments[1:], ", "))
 	}
 	if data := d.data; data.Key != "" {
 		t.AddText("data hash", data.Hash)

@@ -20,7 +20,7 @@ import (
 // each run, with the run's settings. A run without metrics has one row without a
 // metric, so that it can be counted.
 func WriteMetrics(ctx context.Context, w io.Writer, format string, runs []store.Run) error {
-	columns := Join(named(placing...), named("steps", "seconds", "train_seconds", "key"), settings(runs))
+	columns := Join(named(placing...), named("steps", "seconds", "train_seconds", "latest", "key", "data", "code"), settings(runs))
 	return writeTidy(ctx, w, format, runs, columns, []string{"metric", "value"}, func(r *store.Run, out *rows) error {
 		if len(r.Metrics) == 0 {
 			out.add(out.text(nil), out.text(nil))
