@@ -74,11 +74,11 @@ func origin(s *summary.Summary) []string {
 func short(hash string) string { return hash[:min(len(hash), 12)] }
 
 // folders matches the folders of an absolute path, Unix or Windows, that is quoted or has no spaces.
-var folders = regexp.MustCompile(`(')(?:/|[A-Za-z]:\\)(?:[^']*[/\\])?|(^|[\s="(])(?:/|[A-Za-z]:\\)[^\s'"]*[/\\]`)
+var folders = regexp.MustCompile(`(['"])(?:/|[A-Za-z]:\\)(?:[^'"]*[/\\])?([^'"/\\])|(^|[\s=(])(?:/|[A-Za-z]:\\)(?:[^\s'"]*[/\\])?([^\s'"/\\])`)
 
 // withoutPaths cuts absolute paths down to their last name. A report is made to
 // be published, and they would tell of its author's machine.
-func withoutPaths(text string) string { return folders.ReplaceAllString(text, "$1$2") }
+func withoutPaths(text string) string { return folders.ReplaceAllString(text, "$1$2$3$4") }
 
 func (d *Document) hidePaths() {
 	hide := func(commands []string) {

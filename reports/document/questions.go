@@ -124,7 +124,7 @@ func conflicts(all []ground) (a answer) {
 		var clauses []string
 		for i, word := range []string{"negative", "within noise of zero", "positive"} {
 			if places := sign.places(func(b bout) bool { return b.Bounded() && b.Sign() == i-1 }); places != "" {
-				clauses = append(clauses, "; it is "+word+" on "+places)
+				clauses = append(clauses, "; "+word+" on "+places)
 			}
 		}
 		a.say("On %s, RMF-MT's two gradients conflict in %s of the steps. Their mean cosine is %s%s.",

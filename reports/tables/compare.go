@@ -188,7 +188,7 @@ func changes(c summary.Comparison) (notes []string) {
 		maps.Copy(keys, x.Settings)
 		maps.Copy(keys, y.Settings)
 		for key := range keys {
-			if from, to := Setting(x.Settings[key]), Setting(y.Settings[key]); from != to {
+			if from, to := setting(x.Settings[key]), setting(y.Settings[key]); from != to {
 				settings = append(settings, key+" "+from+" → "+to)
 			}
 		}

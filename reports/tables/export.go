@@ -90,7 +90,7 @@ func tidy(tables []Table) [][]string {
 		if x == nil {
 			return ""
 		}
-		return strconv.FormatFloat(float64(*x), 'g', -1, 64)
+		return x.String()
 	}
 	lines := [][]string{{"table", "row", "column", "mean", "sd", "n", "diverged", "missing", "rank", "paper", "text", "notes", "source"}}
 	for _, t := range tables {

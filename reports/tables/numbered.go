@@ -23,16 +23,18 @@ type recipe struct {
 }
 
 var recipes = [Last + 1]recipe{
-	1:  {"on the sphere", "sphere", onSphere, nil, showing("mmd", "mmd_fine")},
-	2:  {"on tori", "torus", on("torus"), nil, showing("mmd", "mmd_marginal", "mmd_fine")},
-	3:  {"on SO(3)", "so3", onRotations, nil, showing("mmd", "mmd_fine")},
-	4:  {"", "guidance", labelled, nil, guidancePanels},
-	5:  {"on hyperspheres", "hypersphere", onBand, nil, showing("mmd", "mmd_fine", "epochs_to_converge", "in_band")},
-	6:  {"of the MeanFlow variants on the sphere", "sphere", variantOnSphere, hasVariant, showing("mmd", "mmd_fine")},
-	7:  {"", "throughput", func(c summary.Cell, _ store.Data) bool { return builtIn(c) }, nil, speedPanels},
-	8:  {"on the sphere", "sphere", onSphere, hasNLL, showing("nll")},
-	9:  {"on tori", "torus", on("torus"), hasNLL, showing("nll")},
-	10: {"on the sphere and tori", "sphere", func(c summary.Cell, d store.Data) bool { return builtIn(c) && (onSphere(c, d) || d.Manifold == "torus") }, nil, nil},
+	1: {"on the sphere", "sphere", onSphere, nil, showing("mmd", "mmd_fine")},
+	2: {"on tori", "torus", on("torus"), nil, showing("mmd", "mmd_marginal", "mmd_fine")},
+	3: {"on SO(3)", "so3", onRotations, nil, showing("mmd", "mmd_fine")},
+	4: {"", "guidance", labelled, nil, guidancePanels},
+	5: {"on hyperspheres", "hypersphere", onBand, nil, showing("mmd", "mmd_fine", "epochs_to_converge", "in_band")},
+	6: {"of the MeanFlow variants on the sphere", "sphere", variantOnSphere, hasVariant, showing("mmd", "mmd_fine")},
+	7: {"", "throughput", func(c summary.Cell, _ store.Data) bool { return builtIn(c) }, nil, speedPanels},
+	8: {"on the sphere", "sphere", onSphere, hasNLL, showing("nll")},
+	9: {"on tori", "torus", on("torus"), hasNLL, showing("nll")},
+	10: {"on the sphere and tori", "sphere", func(c summary.Cell, d store.Data) bool {
+		return builtIn(c) && (onSphere(c, d) || d.Manifold == "torus")
+	}, nil, nil},
 	11: {"on SO(3)", "so3", func(c summary.Cell, d store.Data) bool { return builtIn(c) && d.Manifold == "so3" }, nil, nil},
 }
 

@@ -171,7 +171,7 @@ func speedPanels(s *summary.Summary) []panel {
 	var machines []string
 	for _, c := range s.Cells {
 		for _, run := range c.Done {
-			set := func(key string) string { return Setting(run.Settings[key]) }
+			set := func(key string) string { return setting(run.Settings[key]) }
 			text := fmt.Sprintf("a %s %s×%s network at batch %s, on the %s engine (%s, %s, up to %s)", set("network.kind"), set("network.layers"),
 				set("network.width"), set("train.batch"), run.Engine, run.ISA, run.CPU, Count(run.Threads, "thread"))
 			if !slices.Contains(machines, text) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rmfbench/rmfbench/reports/summary"
@@ -134,7 +133,7 @@ func (c settingsColumn) tallies() map[string]*tally {
 			if all[key] == nil {
 				all[key] = &tally{users: map[string][]string{}}
 			}
-			all[key].add(Setting(value), cell.Label)
+			all[key].add(setting(value), cell.Label)
 		}
 	}
 	return all
@@ -171,19 +170,10 @@ func (t *tally) cell() Cell {
 	return cell
 }
 
-// Setting prints a stored setting's value.
-func Setting(value any) string {
-	switch v := value.(type) {
-	case nil:
+// setting prints a setting's value, which may be absent.
+func setting(value any) string {
+	if value == nil {
 		return absent
-	case float64:
-		return strconv.FormatFloat(v, 'f', -1, 64)
-	case []any:
-		items := make([]string, len(v))
-		for i, item := range v {
-			items[i] = Setting(item)
-		}
-		return "[" + strings.Join(items, ", ") + "]"
 	}
-	return fmt.Sprint(value)
+	return store.SettingText(value)
 }
