@@ -21,6 +21,7 @@ type contest struct {
 // A bout is one place's result. Its difference is the subject's mean minus the rival's.
 type bout struct {
 	place string
+	pair  string // the two methods, where the contest's names leave them open
 	summary.Difference
 	published int // the sign of that difference in the paper; 0 if it has none, or a tie
 }
@@ -28,7 +29,7 @@ type bout struct {
 // add enters a bout, unless one side has nothing to show for it.
 func (c *contest) add(place string, d summary.Difference, published int) {
 	if d.Outcome != summary.Unmeasured {
-		c.bouts = append(c.bouts, bout{place, d, published})
+		c.bouts = append(c.bouts, bout{place: place, Difference: d, published: published})
 	}
 }
 
@@ -40,7 +41,11 @@ func (c *contest) enter(place string, subject, rival summary.Cell, metric string
 	if hasSubject && hasRival {
 		published = cmp.Compare(x, y)
 	}
+	before := len(c.bouts)
 	c.add(place, summary.Compare(rival, metric, subject, metric), published)
+	if len(c.bouts) > before && (subject.Label != c.subject || rival.Label != c.rival) {
+		c.bouts[before].pair = " (" + subject.Label + " against " + rival.Label + ")"
+	}
 }
 
 // The verdicts on a bout's subject.
@@ -127,7 +132,7 @@ func (c contest) evidence() []tables.Table {
 		if b.Judged() {
 			interval, verdict = tables.FormatInterval(b.Interval, decimals), c.verdict(b)
 		}
-		t.AddText(b.place, tables.FormatStat(b.B, decimals), tables.FormatStat(b.A, decimals), tables.FormatSigned(b.Estimate, decimals), interval, verdict)
+		t.AddText(b.place+b.pair, tables.FormatStat(b.B, decimals), tables.FormatStat(b.A, decimals), tables.FormatSigned(b.Estimate, decimals), interval, verdict)
 	}
 	return []tables.Table{t}
 }

@@ -37,7 +37,7 @@ type section struct {
 
 // New lays out the report of a catalog's sweeps. command is the one that makes it.
 func New(st *store.Store, catalog *summary.Catalog, options tables.Options, command string) (*Document, error) {
-	d := &Document{store: st, catalog: catalog, options: options}
+	d := &Document{store: st, catalog: catalog.MeantFirst(), options: options}
 	d.add(section{paragraphs: []string{
 		`This report follows Zhong et al., "Riemannian MeanFlow for One-Step Generation on Manifolds" (arXiv 2603.10718), here "the paper", and keeps its numbers for tables and figures. ` +
 			"Cells hold the mean ± standard deviation over seeds. The best mean is bold and the second underlined, even where they differ by less than the noise.",
@@ -90,6 +90,9 @@ func (d *Document) addAnswers() error {
 		switch {
 		case len(a.sentences) > 0:
 			s.paragraphs = []string{q.claim + " From " + tables.List(sources) + ":"}
+			if notes := dataNotes(parts); notes != "" {
+				s.bullets = append(s.bullets, "About the data: "+notes)
+			}
 		case len(wanted) > 0:
 			s.paragraphs, s.commands = []string{q.claim + " No stored runs answer this. They come from:"}, wanted
 		default:
@@ -98,6 +101,18 @@ func (d *Document) addAnswers() error {
 		d.add(s)
 	}
 	return nil
+}
+
+func dataNotes(parts []*summary.Summary) string {
+	var notes []string
+	for _, g := range grounds(parts) {
+		for _, note := range g.data.Notes {
+			if !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+		}
+	}
+	return strings.Join(notes, " ")
 }
 
 // progress names a sweep, and says so if it is unfinished.
@@ -114,7 +129,7 @@ func (d *Document) addTables() error {
 	for n := 1; n <= tables.Last; n++ {
 		panels, err := tables.Numbered(d.catalog, n, d.options)
 		if errors.Is(err, summary.ErrNone) {
-			lacking = append(lacking, fmt.Sprint(n))
+			lacking = append(lacking, fmt.Sprint("Table ", n))
 			if command := "bench run " + tables.Shipped(n); !slices.Contains(commands, command) {
 				commands = append(commands, command)
 			}
@@ -133,7 +148,7 @@ func (d *Document) addTables() error {
 	}
 	if lacking != nil {
 		d.add(section{level: 3, heading: "Tables without runs", commands: commands,
-			paragraphs: []string{"No sweep offers table " + tables.List(lacking) + ". Their runs come from:"}})
+			paragraphs: []string{"Not offered by any sweep: " + tables.List(lacking) + ". The runs come from:"}})
 	}
 	return nil
 }
@@ -173,10 +188,12 @@ func (d *Document) addOtherSweeps() error {
 	return nil
 }
 
-// inTables reports whether a table of measurements, rather than of settings, draws on a sweep.
+// inTables reports whether the numbered tables show a sweep's results. Its
+// settings or speed alone do not count, unless it is meant for those.
 func (d *Document) inTables(s *summary.Summary) bool {
 	return slices.ContainsFunc(d.Tables(), func(t tables.Table) bool {
-		return !strings.HasSuffix(t.ID, "settings") && len(t.Sweeps) > 0 && t.Sweeps[0].ID == s.Sweep.ID
+		aside := strings.HasSuffix(t.ID, "settings") || strings.HasSuffix(t.ID, summary.Speed) && !slices.Contains(s.Sweep.Tables, 7)
+		return !aside && t.Sweeps[0].ID == s.Sweep.ID
 	})
 }
 

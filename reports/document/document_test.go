@@ -70,9 +70,22 @@ func TestAnswersFollowTheMeasurements(t *testing.T) {
 
 func TestTheStrongestBaselineIsChosenOnValidation(t *testing.T) {
 	scores := map[string][2]float64{"rmf": {0.1, 0.1}, "emf": {0.3, 0.05}, "g-lsd": {0.2, 0.2}}
-	says(t, report(t, storetest.Spec{Methods: []string{"rmf", "emf", "g-lsd"}, Edit: measuring(func(e *store.Entry) map[string]float64 {
+	d := report(t, storetest.Spec{Methods: []string{"rmf", "emf", "g-lsd"}, Edit: measuring(func(e *store.Entry) map[string]float64 {
 		return map[string]float64{"val_mmd": scores[e.Method][0], "mmd": scores[e.Method][1]}
-	})}), "2.00 (volcano) times the floor", "baseline, by MMD: better on volcano (G-LSD).")
+	})})
+	says(t, d, "2.00 (volcano) times the floor", "baseline, by MMD: better on volcano.")
+}
+
+func TestLaterTrialsDisplaceNoTable(t *testing.T) {
+	d := report(t, storetest.Spec{Experiment: "sphere", Tables: []int{1}}, storetest.Spec{Experiment: "demo"},
+		storetest.Spec{Experiment: "distill", Rows: []string{"distill.cmt=0", "distill.cmt=1"}})
+	sources := map[string]string{}
+	for _, table := range d.Tables() {
+		sources[table.ID] = table.Sweeps[0].Experiment
+	}
+	if sources["1-mmd"] != "sphere" || sources["7-steps_per_second"] != "demo" || sources["sweep-3-mmd"] != "distill" || sources["sweep-2-mmd"] != "demo" {
+		t.Errorf("got %v", sources)
+	}
 }
 
 func TestOneSeedGivesNoVerdict(t *testing.T) {

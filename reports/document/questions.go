@@ -136,7 +136,7 @@ func conflicts(all []ground) (a answer) {
 }
 
 func oneStep(all []ground) (a answer) {
-	const subject, strongest = "RMF or RMF-MT", "the strongest one-step baseline"
+	const subject, strongest = "RMF or RMF-MT", "the best baseline"
 	var floors, fineFloors span
 	coarse := contest{subject: subject, rival: strongest, measure: paperMeasure(all)}
 	fine := contest{subject: subject, rival: strongest, measure: fineMeasure}
@@ -153,9 +153,8 @@ func oneStep(all []ground) (a answer) {
 			}
 		}
 		if rival, ok := g.best("rct", "g-psd", "g-esd", "g-lsd", "emf"); ok {
-			place := fmt.Sprintf("%s (%s)", g.place, rival.Label)
-			coarse.enter(place, ours, rival, g.paperMetric())
-			fine.enter(place, ours, rival, "mmd_fine")
+			coarse.enter(g.place, ours, rival, g.paperMetric())
+			fine.enter(g.place, ours, rival, "mmd_fine")
 		}
 		rfm, ok := g.best("rfm")
 		if !ok {
@@ -170,7 +169,7 @@ func oneStep(all []ground) (a answer) {
 		}
 	}
 	if len(floors) > 0 && len(fineFloors) > 0 {
-		a.say("Validation chooses between RMF and RMF-MT on each dataset, and likewise among the baselines. At 1 NFE the choice scores %s times the floor, "+
+		a.say("Validation chooses between RMF and RMF-MT on each dataset, and likewise the best baseline among the RCT, GFM and EMF runs. At 1 NFE the choice scores %s times the floor, "+
 			"which is a perfect sampler's MMD; at the fine scale, %s times.", floors.text("%.2f"), fineFloors.text("%.2f"))
 	}
 	a.judge(coarse, fine, euler)

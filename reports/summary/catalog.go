@@ -102,9 +102,9 @@ func (c *Catalog) Widened() *Catalog {
 
 // Latest returns the latest sweep that passes both tests, or nil. The first is
 // made before loading it. A nil test passes all.
-func (c *Catalog) Latest(meant func(store.Sweep) bool, fits func(*Summary) bool) (*Summary, error) {
+func (c *Catalog) Latest(admits func(store.Sweep) bool, fits func(*Summary) bool) (*Summary, error) {
 	for _, sweep := range c.Sweeps {
-		if meant != nil && !meant(sweep) {
+		if admits != nil && !admits(sweep) {
 			continue
 		}
 		if s, err := c.Load(sweep); err != nil || fits == nil || fits(s) {
@@ -114,19 +114,41 @@ func (c *Catalog) Latest(meant func(store.Sweep) bool, fits func(*Summary) bool)
 	return nil, nil
 }
 
-// ForTable passes the sweeps that may offer one of the paper's tables: those
-// meant for it, those meant for nothing in particular, and those the user named.
+// ForTable passes the sweeps that may offer one of the paper's tables: those that
+// the user named, those meant for it, and those meant for nothing in particular.
 func (c *Catalog) ForTable(n int) func(store.Sweep) bool {
-	return func(s store.Sweep) bool { return c.open(s) || slices.Contains(s.Tables, n) }
+	return func(s store.Sweep) bool { return c.open(s, n) || slices.Contains(s.Tables, n) }
 }
 
 // ForFigure is ForTable for a figure. Any sweep may offer one that has no number.
 func (c *Catalog) ForFigure(id string) func(store.Sweep) bool {
 	n, err := strconv.Atoi(id)
-	return func(s store.Sweep) bool { return err != nil || c.open(s) || slices.Contains(s.Figures, n) }
+	return func(s store.Sweep) bool { return err != nil || c.open(s, n) || slices.Contains(s.Figures, n) }
 }
 
-func (c *Catalog) open(s store.Sweep) bool { return c.Named || len(s.Tables)+len(s.Figures) == 0 }
+// open reports whether a sweep may offer table or figure n without being meant
+// for it. An ablation, which gives settings rows of their own, stands for none
+// but the paper's own ablation of guidance.
+func (c *Catalog) open(s store.Sweep, n int) bool {
+	const guidance = 4
+	ablation := slices.ContainsFunc(s.Entries, func(e store.Entry) bool { return e.Row != "" })
+	return c.Named || !meant(s) && (!ablation || n == guidance)
+}
+
+func meant(s store.Sweep) bool { return len(s.Tables)+len(s.Figures) > 0 }
+
+// MeantFirst is the catalog with the sweeps that name their tables or figures
+// before all others, so that a later trial displaces none of them.
+func (c *Catalog) MeantFirst() *Catalog {
+	if c.Named {
+		return c
+	}
+	sorted := *c
+	sorted.Sweeps = slices.Concat(
+		slices.DeleteFunc(slices.Clone(c.Sweeps), func(s store.Sweep) bool { return !meant(s) }),
+		slices.DeleteFunc(slices.Clone(c.Sweeps), meant))
+	return &sorted
+}
 
 // Latest returns the latest sweep that offers something, among those that
 // experiment selects in Open. A nil offers takes any.

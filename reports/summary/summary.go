@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 
 	"github.com/rmfbench/rmfbench/store"
@@ -93,11 +94,14 @@ func New(sweep store.Sweep, data []store.Data, runs map[string]store.Run, outsid
 	return s
 }
 
+// section matches the "distill." of "distill.cmt=0.5", which a label can do without.
+var section = regexp.MustCompile(`(^|, )[a-z]+\.`)
+
 func label(e store.Entry) string {
 	if e.Row == "" {
 		return cmp.Or(e.Label, e.Method)
 	}
-	return cmp.Or(e.Label, e.Method) + " (" + e.Row + ")"
+	return cmp.Or(e.Label, e.Method) + " (" + section.ReplaceAllString(e.Row, "$1") + ")"
 }
 
 func (c *Cell) add(run store.Run) {

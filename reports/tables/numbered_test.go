@@ -109,7 +109,7 @@ func TestEachTableShowsItsOwn(t *testing.T) {
 		{5, 1, "RMF", "band-8", "", "6"}, {6, 0, "αRMF", "volcano", "", "0.106"}, {7, 0, "RMF", "volcano", "2000.0 ± 0.0", "8.27"},
 		{8, 0, "RDM", "volcano", "–", "-6.61 ± 0.97"}, {8, 0, "Noise (uniform points)", "volcano", "2.53", ""}, {9, 0, "RFM", "rna", "", "-5.20 ± 0.067"},
 		{10, 0, "Sweep", "volcano", "1 (sphere)", ""}, {10, 0, "Sweep", "rna", "2 (torus)", ""}, {10, 0, "Learning rate", "volcano", "0.005", "0.0005"},
-		{10, 0, "Epochs", "rna", "3840", "2000"}, {11, 0, "Width", "so3-mixture", "96", "512"}, {11, 0, "Sweep", "cone", "3 (so3)", ""},
+		{10, 0, "Epochs", "rna", "3840.0", "2000"}, {11, 0, "Width", "so3-mixture", "96", "512"}, {11, 0, "Sweep", "cone", "3 (so3)", ""},
 	} {
 		if got := at(t, numbered(t, c, want.n)[want.panel], want.row, want.column); got.Paper != want.paper || want.text != "" && got.Text != want.text {
 			t.Errorf("%+v: got %+v", want, got)

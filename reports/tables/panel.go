@@ -85,9 +85,9 @@ func (p panel) table(o Options) Table {
 	size := Texts("Dataset size")
 	for _, c := range p.columns {
 		t.Header = append(t.Header, Cell{Text: c.head, Notes: c.data.Notes})
-		size = append(size, sizeCell(c.data, o))
+		size = append(size, sizeCell(c.data, Options{Paper: o.Paper && isPublished(c)}))
 	}
-	if len(p.columns) == len(p.Data) {
+	if len(p.columns) == len(p.Data) && p.columns[0].metric != summary.Speed {
 		t.Add(size...)
 	}
 	measured := p.measured()

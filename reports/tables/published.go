@@ -144,6 +144,12 @@ func lookUp(row, metric, dataset string) (string, publication) {
 	return "", publication{}
 }
 
+// isPublished reports whether the paper has figures for a column.
+func isPublished(c column) bool {
+	figure, _ := lookUp("rmf", c.metric, c.data.Name)
+	return figure != ""
+}
+
 // Published returns the paper's mean for a method, if it gives one.
 func Published(method, metric, dataset string) (float64, bool) {
 	figure, _ := lookUp(method, metric, dataset)

@@ -155,7 +155,7 @@ func guidanceRows(r panelRow) []panelRow {
 
 // GuidedName is a cell's label without a row that says no more than Guided does.
 func GuidedName(c summary.Cell) string {
-	return strings.TrimSuffix(c.Label, fmt.Sprintf(" (guidance.conditional=%t)", Guided(c)))
+	return strings.TrimSuffix(c.Label, fmt.Sprintf(" (conditional=%t)", Guided(c)))
 }
 
 // Guided reports whether a cell on a labelled dataset is of conditional networks.

@@ -125,7 +125,7 @@ func (c settingsColumn) tallies() map[string]*tally {
 		settings["coordinates"] = c.data.Ambient
 		steps, _ := settings["train.steps"].(float64)
 		batch, _ := settings["train.batch"].(float64)
-		settings["epochs"] = FormatNumber(steps*batch/float64(c.data.Train), 0)
+		settings["epochs"] = FormatNumber(steps*batch/float64(c.data.Train), 1)
 		for key, value := range settings {
 			if strings.HasPrefix(key, "score.") || strings.HasPrefix(key, "guidance.") && len(c.data.Classes) == 0 {
 				continue

@@ -14,7 +14,7 @@ func Sweeps(sweeps []*summary.Summary) Table {
 	t := Table{Header: Texts("Sweep", "Experiment", "Planned (UTC)", "Results", "Tables", "Figures", "Command")}
 	numbers := func(list []int, open bool) string {
 		if open {
-			return "any"
+			return "any that fit"
 		}
 		return strings.Trim(fmt.Sprint(list), "[]")
 	}
