@@ -42,7 +42,7 @@ func run(ctx context.Context) error {
 	flag.StringVar(&o.bench, "bench", "bin/bench", "the program to time")
 	flag.StringVar(&o.engine, "engine", "cpu", "its engine")
 	flag.IntVar(&o.rounds, "rounds", 1, "turns for each contender, of which the fastest counts")
-	flag.Float64Var(&o.seconds, "seconds", 3, "length of a turn")
+	flag.Float64Var(&o.seconds, "seconds", 3, "length of a turn; a shorter one is unfair to PyTorch, whose heap is still growing")
 	names := flag.String("shapes", "ABCD", "the shapes to time")
 	cpus := flag.String("cpus", "0,1", "two CPUs to run on, best on different cores")
 	probe := flag.String("peak", "", "only print the peak GFLOP/s of this kind of arithmetic, on all allowed CPUs")
