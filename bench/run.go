@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -11,6 +13,8 @@ import (
 	"github.com/rmfbench/rmfbench/bench/sweep"
 	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/output"
+	"github.com/rmfbench/rmfbench/reports/figures"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -117,5 +121,15 @@ func showResults(a *app, st *store.Store, record store.Sweep, picture bool) erro
 	if err := tables.Write(a.stdout, "text", tables.Brief(results)...); err != nil || !picture {
 		return err
 	}
-	return nil
+	figure, err := figures.Samples(st, results)
+	if err != nil { // every run diverged, which the table has said
+		fmt.Fprintln(a.stderr, "No picture:", err)
+		return nil
+	}
+	path := filepath.Join(filepath.Dir(a.DB), fmt.Sprintf("samples-%d.png", record.ID))
+	if err := output.File(path, func(w io.Writer) error { return figure.Write(w, "png") }); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(a.stdout, "\nPicture: %s\n%s\n", path, tables.Line(figure.Caption))
+	return err
 }

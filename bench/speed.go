@@ -107,7 +107,7 @@ func (c *speedCommand) job() (job train.Job, err error) {
 	if job.Method.Taught {
 		job.Teacher = job.Architecture().Initial(rng)
 	}
-	return job, job.Method.Check(job.Manifold)
+	return job, job.Method.Check(job.Manifold, job.Options)
 }
 
 // manifold fills in whichever of --manifold and --dim is missing, as the built-in datasets have them.
@@ -139,7 +139,7 @@ func timeSteps(ctx context.Context, job train.Job, seconds float64) (times []flo
 	const leastGroups = 3
 	work := float64(job.Settings.Batch) * float64(job.Network.Layers) * math.Pow(float64(job.Network.Width), 2)
 	group := int(min(max(2e9/work, 1), 100))
-	trainer, err := train.New(job)
+	trainer, err := train.New(ctx, job)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -44,7 +44,7 @@ func expectLearning(t *testing.T, method methods.Method, m geometry.Manifold) {
 		Method: method, Options: settings.Options, Settings: settings.Train, Network: settings.Network,
 		Manifold: m, Points: split.Train.Points, Backend: engines.All()[0],
 	}
-	trainer, err := train.New(job)
+	trainer, err := train.New(t.Context(), job)
 	check(err)
 	defer trainer.Close()
 	for range job.Settings.Steps {

@@ -58,9 +58,13 @@ func plain(v reflect.Value) any {
 	}
 }
 
-// serves is false for a key in the own section of some other method than m.
+// serves is false for a key in the own section of some other method than m, and
+// for those of a network if m has none.
 func (k key) serves(m methods.Method) bool {
 	section, _, _ := strings.Cut(k.name, ".")
+	if m.NoNetwork {
+		return section == "score" || k.name == "prior.components"
+	}
 	return section == m.Section || !slices.ContainsFunc(methods.All, func(other methods.Method) bool {
 		return other.Section == section
 	})
@@ -78,6 +82,9 @@ func (s Settings) resolved(m methods.Method) Settings {
 		if !k.moves(m) {
 			k.in(&s).Set(k.in(&standard))
 		}
+	}
+	if !m.FitsPrior(s.Options) {
+		s.Prior = standard.Prior
 	}
 	switch m.Times {
 	case methods.Equal:

@@ -9,6 +9,7 @@ import "math"
 // sin φ/φ, and a change of x with that part scaled by cos φ.
 type Jacobi struct {
 	w                []float64
+	dim              int
 	metric, k        float64
 	cos, sinc, versc float64
 	// q = (1 − sinc)/|w|². The slopes of sinc and q are derivatives by |w|²/2.
@@ -17,7 +18,7 @@ type Jacobi struct {
 
 // NewJacobi prepares the derivative for the velocity w, which it keeps.
 func NewJacobi(m Manifold, w []float64) Jacobi {
-	j := Jacobi{w: w, metric: m.Metric()}
+	j := Jacobi{w: w, dim: m.Dim(), metric: m.Metric()}
 	j.k, _ = m.Curvature()
 	square := j.k * j.inner(w, w)
 	j.cos, j.sinc, j.versc = turn(math.Sqrt(square))
@@ -57,4 +58,12 @@ func (j Jacobi) Bend(dst, z, e []float64) {
 	for i := range dst {
 		dst[i] = ofW*j.w[i] + ofZ*z[i] + ofE*e[i]
 	}
+}
+
+// LogVolume is the log of the factor by which Exp shrinks volumes at w.
+func (j Jacobi) LogVolume() float64 {
+	if j.sinc == 1 {
+		return 0
+	}
+	return float64(j.dim-1) * math.Log(math.Abs(j.sinc))
 }

@@ -26,7 +26,7 @@ type Field struct {
 
 // NewField puts an engine's network on a manifold.
 func NewField(space geometry.Manifold, shape network.Architecture, engine network.Engine) *Field {
-	f := &Field{Space: Space{space, new(scratch)}, engine: engine, shape: shape, waves: readsWaves(space, shape.Settings)}
+	f := &Field{Space: Space{Manifold: space, Prior: space, scratch: new(scratch)}, engine: engine, shape: shape, waves: readsWaves(space, shape.Settings)}
 	if shape.Labels > 0 {
 		f.noLabel = make([]int, engine.Block())
 		for i := range f.noLabel {

@@ -29,6 +29,8 @@ type Method struct {
 	// Flat methods ignore the manifold: they work in its ambient Euclidean
 	// space, and their samples are then taken to the nearest point.
 	Flat bool
+	// NoNetwork methods only fit the prior, and read no setting of a network or its training.
+	NoNetwork bool
 	// NoFlow says that u(x, t, t) is not trained, so there is no likelihood.
 	NoFlow bool
 	// DifferentiatesExp says that the loss needs a manifold of constant curvature.
@@ -76,11 +78,16 @@ func (m Method) Objectives(options Options) []Objective {
 }
 
 // Check refuses a manifold that the method cannot serve.
-func (m Method) Check(manifold geometry.Manifold) error {
-	if k, constant := manifold.Curvature(); m.DifferentiatesExp && (!constant || k < 0) {
-		return fault.Input("%s needs a manifold of constant, non-negative curvature, which %s is not", m.Key, manifold.Name())
+func (m Method) Check(manifold geometry.Manifold, options Options) error {
+	if k, constant := m.Space(manifold).Curvature(); (m.DifferentiatesExp || m.FitsPrior(options)) && (!constant || k < 0) {
+		return fault.Input("%s with these settings needs a manifold of constant, non-negative curvature, which %s is not", m.Key, manifold.Name())
 	}
 	return nil
+}
+
+// FitsPrior tells whether the method's noise comes from a mixture fitted to the data.
+func (m Method) FitsPrior(options Options) bool {
+	return m.NoNetwork || options.Prior.Kind == "mixture"
 }
 
 // Space is the manifold that the method's network lives on.

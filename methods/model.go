@@ -8,6 +8,7 @@ import (
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/stream"
 	"github.com/rmfbench/rmfbench/methods/network"
+	"github.com/rmfbench/rmfbench/methods/prior"
 )
 
 // A Model is a trained network, ready to sample and to give its flow. It spreads
@@ -17,9 +18,16 @@ type Model struct {
 	manifold geometry.Manifold
 	shape    network.Architecture
 	weights  []float64
+	fitted   *FittedPrior
 	backend  network.Backend
 	threads  func() int
 	fields   []*Field // one for each goroutine that has worked at once
+}
+
+// A FittedPrior is the mixture that a model was trained from.
+type FittedPrior struct {
+	Components prior.Parameters
+	Paired     bool // whether points got their noise from their own components
 }
 
 // smallModel is the most parameters for which each core gets its own copy of the
@@ -47,9 +55,31 @@ func (m *Model) addField() error {
 		return err
 	}
 	engine.Set(network.Weights, m.weights)
-	m.fields = append(m.fields, NewField(m.method.Space(m.manifold), m.shape, engine))
+	net := NewField(m.method.Space(m.manifold), m.shape, engine)
+	m.fitted.serve(net)
+	m.fields = append(m.fields, net)
 	return nil
 }
+
+// UsePrior makes a new model draw its noise from a mixture, unless that is nil.
+func (m *Model) UsePrior(fitted *FittedPrior) {
+	m.fitted = fitted
+	fitted.serve(m.fields[0])
+}
+
+func (p *FittedPrior) serve(net *Field) {
+	if p == nil {
+		return
+	}
+	mixture := prior.New(net.Manifold, p.Components)
+	net.Prior = mixture
+	if p.Paired {
+		net.pairs = mixture
+	}
+}
+
+// LogPrior is the log density of the noise that samples start from.
+func (m *Model) LogPrior(x []float64) float64 { return m.fields[0].Prior.LogPrior(x) }
 
 // Close releases the engines.
 func (m *Model) Close() {

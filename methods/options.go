@@ -2,9 +2,17 @@ package methods
 
 // Options are the tables of an experiment file that shape a method's loss.
 type Options struct {
+	Prior    PriorOptions    `toml:"prior"`
 	Guidance GuidanceOptions `toml:"guidance"`
 	RCT      RCTOptions      `toml:"rct"`
 	Distill  DistillOptions  `toml:"distill"`
+}
+
+// PriorOptions choose where every method's noise comes from.
+type PriorOptions struct {
+	Kind       string `toml:"kind" default:"uniform" enum:"uniform,mixture" help:"The manifold's own prior, or a mixture fitted to the training set."`
+	Components int    `toml:"components" default:"32" min:"1" max:"4096" help:"Components of that mixture, and of the mixture method; never more than one for 8 training points."`
+	Pairing    string `toml:"pairing" default:"component" enum:"component,independent" help:"Whether a training point gets its noise from its own component of the mixture. A conditional network's never does."`
 }
 
 // GuidanceOptions serve every method, on datasets with labels.

@@ -33,7 +33,7 @@ func renoisingSampler(net *Field, x Rows, nfe int, rng *rand.Rand) Rows {
 	x = net.Jump(x, zero, x.Column(1))
 	for j := range nfe - 1 {
 		t := x.Column(0.2 * (1 - float64(j)/float64(nfe-1)))
-		x = net.Jump(net.Exp(x, net.Log(x, net.Noise(x.Len(), rng)).Times(t)), zero, t)
+		x = net.Jump(net.Exp(x, net.Log(x, net.NoiseFor(x, rng)).Times(t)), zero, t)
 	}
 	return x
 }

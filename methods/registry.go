@@ -5,6 +5,7 @@ import "github.com/rmfbench/rmfbench/internal/fault"
 // All lists the methods in the order of the tables. A method's file is named
 // after its key, with _ for -, which is how a run finds the code it depends on.
 var All = []Method{
+	Mixture,
 	RFM,
 	RCT,
 	GPSD,

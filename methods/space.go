@@ -1,15 +1,26 @@
 package methods
 
 import (
+	"context"
 	"math/rand/v2"
 
 	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/methods/prior"
 )
+
+// A Prior is a distribution of noise.
+type Prior interface {
+	Sample(dst []float64, rng *rand.Rand)
+	LogPrior(x []float64) float64
+}
 
 // A Space is a manifold whose operations take Rows.
 type Space struct {
 	Manifold geometry.Manifold
-	scratch  *scratch
+	// Prior is where noise comes from: the manifold, unless a mixture was fitted.
+	Prior   Prior
+	pairs   *prior.Mixture // the same, if training paired points with its components
+	scratch *scratch
 }
 
 // Reset frees all Rows that were made from this space.
@@ -28,7 +39,19 @@ func (s Space) Column(values []float64) Rows { return Rows{values, 1, s.scratch}
 func (s Space) Noise(n int, rng *rand.Rand) Rows {
 	out := s.Rows(n, s.Manifold.Ambient())
 	for i := range n {
-		s.Manifold.Sample(out.Row(i), rng)
+		s.Prior.Sample(out.Row(i), rng)
+	}
+	return out
+}
+
+// NoiseFor draws noise for each point as training did.
+func (s Space) NoiseFor(x Rows, rng *rand.Rand) Rows {
+	if s.pairs == nil {
+		return s.Noise(x.Len(), rng)
+	}
+	out, pairing := x.Blank(), s.pairs.Pair(context.Background(), x.Data)
+	for i := range x.Len() {
+		pairing.Partner(out.Row(i), i, rng)
 	}
 	return out
 }

@@ -34,6 +34,7 @@ type Judge struct {
 	space      space
 	test, val  func() *target
 	classes    func() []class
+	neighbours func() *neighbours
 	references lazy[map[string]float64]
 }
 
@@ -57,6 +58,7 @@ func New(d *datasets.Dataset, split datasets.Split) *Judge {
 		}
 		return classes
 	})
+	j.neighbours = sync.OnceValue(func() *neighbours { return newNeighbours(d.Manifold, split.Train.Points, split.Test.Points) })
 	return j
 }
 
@@ -95,6 +97,9 @@ func (j *Judge) Samples(ctx context.Context, points []float64, threads func() in
 func (j *Judge) overall(c crew, metrics map[string]float64, samples cloud) {
 	test := j.test()
 	test.record(metrics, "", "", test.mmd(c, samples, samples.n/test.held.n, marginal), marginal)
+	if j.space.Dim() <= nearestDim && finite(samples.points) {
+		metrics["memorisation"] = j.neighbours().memorisation(samples.points)
+	}
 	if j.data.Inside != nil {
 		metrics["in_band"] = j.shareInside(samples.points)
 	}

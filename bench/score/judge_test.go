@@ -43,9 +43,10 @@ type replay struct {
 	after       func(dst []float64) error
 }
 
-func (r replay) Conditional() bool         { return r.conditional }
-func (r replay) HasLikelihood() bool       { return false }
-func (r replay) Flow(_, _, _, _ []float64) {}
+func (r replay) Conditional() bool          { return r.conditional }
+func (r replay) HasLikelihood() bool        { return false }
+func (r replay) LogPrior([]float64) float64 { return 0 }
+func (r replay) Flow(_, _, _, _ []float64)  {}
 
 func (r replay) Sample(_ context.Context, dst []float64, labels []int, _ int, seed int64) error {
 	rng, classes := stream.New(seed, "replay"), r.byClass(r.split.Train)
@@ -90,7 +91,7 @@ func TestPerfectModelsLandOnTheFloor(t *testing.T) {
 	plain := must(j.Model(t.Context(), replay{Judge: j}, request))
 	guided := must(j.Model(t.Context(), replay{Judge: j, conditional: true}, request))
 	names := []string{
-		"mmd", "mmd_fine", "mmd_marginal", "in_band", "val_mmd", "val_mmd_fine", "mmd_nfe4", "mmd_fine_nfe4",
+		"mmd", "mmd_fine", "mmd_marginal", "in_band", "memorisation", "val_mmd", "val_mmd_fine", "mmd_nfe4", "mmd_fine_nfe4",
 		"mmd_class_common", "mmd_class_scarce", "mmd_class_unseen",
 	}
 	hasNames(t, plain.Metrics, names...)

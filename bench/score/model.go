@@ -17,6 +17,8 @@ type Model interface {
 	// Flow writes the velocity u(x, t, t) at each point, and its divergence within
 	// the tangent space. Each point has its own time.
 	Flow(velocity, divergence, x, t []float64)
+	// LogPrior is the log density where the flow ends.
+	LogPrior(x []float64) float64
 	// Conditional tells whether Sample takes labels.
 	Conditional() bool
 	// HasLikelihood tells whether Flow is continuous and carries the data to the prior.

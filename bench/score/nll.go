@@ -55,7 +55,7 @@ func NLL(ctx context.Context, m geometry.Manifold, model Model, points []float64
 			return nil, false
 		}
 		for _, p := range paths {
-			nll = append(nll, -m.LogPrior(p.state[:ambient])-p.state[ambient])
+			nll = append(nll, -model.LogPrior(p.state[:ambient])-p.state[ambient])
 		}
 	}
 	return nll, true

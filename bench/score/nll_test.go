@@ -29,7 +29,7 @@ func trained(t testing.TB, m geometry.Manifold, points []float64, shape network.
 		Method: methods.RMF, Network: shape, Manifold: m, Points: points, Backend: must(engines.Find("")),
 		Settings: train.Settings{Steps: steps, Batch: batch, LR: 5e-3, Warmup: 100, Clip: 1, Equal: 0.5, Times: "pair", Precision: "float32"},
 	}
-	trainer := must(train.New(job))
+	trainer := must(train.New(t.Context(), job))
 	defer trainer.Close()
 	for range steps {
 		must(trainer.Step(t.Context()))
@@ -105,7 +105,8 @@ type linear struct {
 	calls       int
 }
 
-func (l *linear) HasLikelihood() bool { return true }
+func (l *linear) HasLikelihood() bool          { return true }
+func (l *linear) LogPrior(x []float64) float64 { return geometry.NewEuclidean(1).LogPrior(x) }
 
 func (l *linear) Flow(velocity, divergence, x, _ []float64) {
 	l.calls++

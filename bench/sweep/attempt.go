@@ -11,6 +11,7 @@ import (
 
 	"github.com/rmfbench/rmfbench/bench/outside"
 	"github.com/rmfbench/rmfbench/bench/score"
+	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/methods/train"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -20,6 +21,7 @@ type attempt struct {
 	*task
 	store    *store.Store
 	claim    *store.Claim
+	prior    *methods.FittedPrior
 	began    time.Time
 	earlier  float64        // seconds of work in earlier attempts
 	progress store.Progress // its Curves are the points not yet stored

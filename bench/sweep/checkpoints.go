@@ -88,6 +88,13 @@ func (t *training) saveModel(weights []float64) error {
 		Parts:        map[network.Part][]float64{network.Weights: weights},
 		Meta:         map[string]string{"method": t.Method, "dataset": t.Dataset, "manifold": t.job.Manifold.Name()},
 	}
+	if t.prior != nil {
+		text, err := json.Marshal(t.prior)
+		if err != nil {
+			return err
+		}
+		model.Meta["prior"] = string(text)
+	}
 	return kept(output.File(t.store.ModelPath(t.Key), model.Write))
 }
 
@@ -134,5 +141,15 @@ func LoadModel(st *store.Store, run store.Run, backend network.Backend, threads 
 	} else if err != nil {
 		return nil, err
 	}
-	return methods.NewModel(method, manifold, model.Architecture, model.Parts[network.Weights], backend, threads)
+	var fitted *methods.FittedPrior
+	if text, ok := model.Meta["prior"]; ok {
+		if err := json.Unmarshal([]byte(text), &fitted); err != nil {
+			return nil, fault.Input("%s has a damaged prior: %w", st.ModelPath(run.Key), err)
+		}
+	}
+	loaded, err := methods.NewModel(method, manifold, model.Architecture, model.Parts[network.Weights], backend, threads)
+	if err == nil {
+		loaded.UsePrior(fitted)
+	}
+	return loaded, err
 }

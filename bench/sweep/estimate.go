@@ -24,7 +24,7 @@ func (s *Sweep) DryRun(ctx context.Context, st *store.Store, out io.Writer) erro
 	var coreSeconds, longest, memory float64
 	rates := map[string]float64{}
 	for _, t := range todo {
-		if t.program != nil {
+		if t.program != nil || t.steps == 0 {
 			continue
 		}
 		probe := t.probe()
@@ -39,12 +39,12 @@ func (s *Sweep) DryRun(ctx context.Context, st *store.Store, out io.Writer) erro
 		memory = max(memory, t.memory()*float64(min(jobs, cores/t.threads)))
 	}
 	if longest == 0 {
-		fmt.Fprintln(out, "Only outside programs are left, and their time is unknown.")
+		fmt.Fprintln(out, "No network is left to train.")
 		return nil
 	}
 	fmt.Fprintf(out, "Training would take about %s here, the longest run %s, and about %.0f MB for the networks.\n",
 		spoken(max(longest, coreSeconds/float64(cores))), spoken(longest), max(1, memory/1e6))
-	fmt.Fprintln(out, "That is from a few timed steps of each shape. Scoring and outside programs come on top; patience may end runs early.")
+	fmt.Fprintln(out, "That is from a few timed steps of each shape. Scoring, mixtures and outside programs come on top; patience may end runs early.")
 	return nil
 }
 
@@ -64,6 +64,7 @@ func (t *task) probe() train.Job {
 	job := t.job
 	job.Seed, job.Settings.Steps, job.Settings.LR = 0, 8, 0
 	job.Settings.Warmup, job.Settings.Validations, job.Settings.Patience = 0, 0, 0
+	job.Options.Prior.Components = 1
 	job.Settings.Batch = min(job.Settings.Batch, mostRows)
 	for job.Network.Layers > 3 && job.Architecture().Size() > mostWeights {
 		job.Network.Layers--
@@ -77,7 +78,7 @@ func (t *task) probe() train.Job {
 // secondsPerOperation times the job's steps after the first, which sets up buffers.
 func secondsPerOperation(ctx context.Context, job train.Job) (float64, error) {
 	const enough = 100 * time.Millisecond
-	trainer, err := train.New(job)
+	trainer, err := train.New(ctx, job)
 	if err != nil {
 		return 0, err
 	}

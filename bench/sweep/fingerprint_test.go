@@ -38,7 +38,7 @@ func TestAnEditRerunsTheMethodsThatUseIt(t *testing.T) {
 		{"methods/train/schedule.go", "s.steps/10", "s.steps/20", all, false},
 		{"geometry/sphere.go", "1e-14", "1e-13", all, true},
 		{"methods/rmf.go", "// RMF regresses", "// RMF fits\n//\n//", nil, false},
-		{"methods/registry.go", "RFM,", "RFM,\n\tAnother,", nil, false},
+		{"methods/registry.go", "RCT,", "RCT,\n\tAnother,", nil, false},
 	} {
 		after := edited(t, c.file, c.from, c.to)
 		var rerun []string

@@ -118,7 +118,7 @@ func (b *builder) fillNetwork(t *task, run experiments.Run) error {
 	if err != nil {
 		return err
 	}
-	if err := method.Check(t.data.Manifold); err != nil {
+	if err := method.Check(t.data.Manifold, run.Settings.Options); err != nil {
 		return err
 	}
 	if t.hardware, err = b.backend.Hardware(run.Settings.Train.Precision); err != nil {

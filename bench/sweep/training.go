@@ -55,7 +55,11 @@ func (a *attempt) trainAndScore(ctx context.Context) (score.Result, error) {
 }
 
 func (a *attempt) model(weights []float64) (*methods.Model, error) {
-	return methods.NewModel(a.job.Method, a.job.Manifold, a.job.Architecture(), weights, a.job.Backend, a.cores)
+	model, err := methods.NewModel(a.job.Method, a.job.Manifold, a.job.Architecture(), weights, a.job.Backend, a.cores)
+	if err == nil {
+		model.UsePrior(a.prior)
+	}
+	return model, err
 }
 
 // train returns the weights to score, and the metrics of the training itself.
@@ -67,10 +71,11 @@ func (a *attempt) train(ctx context.Context) (weights []float64, metrics map[str
 		}
 	}
 	t := &training{attempt: a}
-	if t.trainer, err = train.New(job); err != nil {
+	if t.trainer, err = train.New(ctx, job); err != nil {
 		return nil, nil, err
 	}
 	defer t.trainer.Close()
+	a.prior = t.trainer.Prior()
 	if err := t.resume(); err != nil {
 		return nil, nil, err
 	}
@@ -99,7 +104,7 @@ func (t *training) over() bool {
 // validationDue spaces the validations evenly, with the last at the last step.
 func (t *training) validationDue() bool {
 	count := int64(min(t.job.Settings.Validations, t.steps))
-	return int64(len(t.Validations)) < int64(t.Steps)*count/int64(t.steps)
+	return int64(len(t.Validations)) < int64(t.Steps)*count/int64(max(1, t.steps))
 }
 
 // step does the next thing that is due, which it leaves undone if ctx ends.

@@ -1,11 +1,13 @@
 package train
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
 	"github.com/rmfbench/rmfbench/internal/stream"
 	"github.com/rmfbench/rmfbench/methods"
+	"github.com/rmfbench/rmfbench/methods/prior"
 )
 
 // A timeDraw draws one row's times, with 0 ≤ r ≤ t < 1.
@@ -43,19 +45,26 @@ type batches struct {
 	classes []int // of the points; nil for an unconditional network
 	noLabel int
 	drop    float64
-	labels  []int // of the block in hand
+	labels  []int          // of the block in hand
+	mixture *prior.Pairing // nil for the manifold's own prior
+	paired  bool
 }
 
-func newBatches(job Job, classes, block int) batches {
+func newBatches(ctx context.Context, job Job, classes int) batches {
 	b := batches{rng: stream.New(job.Seed, "batches"), points: job.Points, noLabel: classes, drop: job.Options.Guidance.Drop}
 	if classes > 0 {
-		b.classes, b.labels = job.Labels, make([]int, block)
+		b.classes, b.labels = job.Labels, make([]int, job.Settings.Batch)
 	}
 	if job.Method.Flat {
 		b.points = make([]float64, len(job.Points))
 		for i, n := 0, job.Manifold.Ambient(); i < len(b.points); i += n {
 			job.Manifold.Flatten(b.points[i:i+n], job.Points[i:i+n])
 		}
+	}
+	if job.Method.FitsPrior(job.Options) {
+		b.mixture = prior.Fit(ctx, job.Method.Space(job.Manifold), b.points, job.Options.Prior.Components, stream.New(job.Seed, "prior").Rand)
+		// Pairing would tie the noise to the label, but sampling draws the two apart.
+		b.paired = job.Options.Prior.Pairing == "component" && classes == 0
 	}
 	return b
 }
@@ -68,7 +77,14 @@ func (b *batches) draw(net *methods.Field, n int, times timeDraw) methods.Batch 
 	for i := range n {
 		pick := rng.IntN(count)
 		copy(data.Row(i), points.Row(pick))
-		net.Manifold.Sample(noise.Row(i), rng)
+		switch {
+		case b.paired:
+			b.mixture.Partner(noise.Row(i), pick, rng)
+		case b.mixture != nil:
+			b.mixture.Sample(noise.Row(i), rng)
+		default:
+			net.Manifold.Sample(noise.Row(i), rng)
+		}
 		r.Data[i], t.Data[i] = times(rng)
 		if b.classes != nil {
 			b.labels[i] = b.classes[pick]

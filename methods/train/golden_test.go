@@ -25,7 +25,7 @@ func newFixture(t *testing.T, c golden.Case, method methods.Method, backend netw
 		Options:  methods.Options{RCT: methods.RCTOptions{Weight: "published"}, Distill: methods.DistillOptions{Lambda: c.Mix}},
 	}
 	job.Teacher = c.Teacher.Flat(job.Architecture())
-	trainer, err := New(job)
+	trainer, err := New(t.Context(), job)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -33,7 +33,7 @@ type Job struct {
 // Architecture is the shape of the job's network.
 func (j Job) Architecture() network.Architecture {
 	classes := 0
-	if j.Options.Guidance.Conditional {
+	if j.Options.Guidance.Conditional && !j.Method.NoNetwork {
 		classes = j.Classes
 	}
 	return j.Method.Architecture(j.Manifold, j.Network, classes)
@@ -68,9 +68,13 @@ type Report struct {
 	HasCosine bool
 }
 
-// New prepares a job's first step. Close the trainer afterwards.
-func New(job Job) (*Trainer, error) {
+// New prepares a job's first step, and fits its prior if it has a mixture. Close the
+// trainer afterwards.
+func New(ctx context.Context, job Job) (*Trainer, error) {
 	t := &Trainer{job: job, shape: job.Architecture(), stages: schedule(job)}
+	if t.batches = newBatches(ctx, job, t.shape.Labels); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	weights := job.Teacher
 	if !job.Method.Taught {
 		weights = t.shape.Initial(stream.New(job.Seed, "weights").Rand)
@@ -87,7 +91,6 @@ func New(job Job) (*Trainer, error) {
 		}
 		t.teacher = t.net.Beside(engine)
 	}
-	t.batches = newBatches(job, t.shape.Labels, engine.Block())
 	return t, nil
 }
 
@@ -182,6 +185,14 @@ func (s *stage) learn(net *methods.Field, b methods.Batch, equal bool, weight fl
 
 // Weights returns the running average of the weights, which is what gets scored.
 func (t *Trainer) Weights() []float64 { return t.get(network.Averaged) }
+
+// Prior returns the fitted mixture, or nil if the noise is the manifold's own.
+func (t *Trainer) Prior() *methods.FittedPrior {
+	if t.batches.mixture == nil {
+		return nil
+	}
+	return &methods.FittedPrior{Components: t.batches.mixture.Parameters, Paired: t.batches.paired}
+}
 
 // State returns all that Restore needs.
 func (t *Trainer) State() map[network.Part][]float64 {

@@ -15,6 +15,8 @@ import (
 	"github.com/rmfbench/rmfbench/methods/network/engines"
 )
 
+var networks = slices.DeleteFunc(slices.Clone(methods.All), func(m methods.Method) bool { return m.NoNetwork })
+
 // twoPoints is a small job whose data are two points, each a class of its own.
 func twoPoints(method methods.Method, m geometry.Manifold) Job {
 	job := Job{
@@ -38,7 +40,7 @@ func twoPoints(method methods.Method, m geometry.Manifold) Job {
 }
 
 func start(t *testing.T, job Job) *Trainer {
-	trainer, err := New(job)
+	trainer, err := New(t.Context(), job)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,7 +60,7 @@ func advance(t *testing.T, trainer *Trainer, steps int) *Trainer {
 func TestMethodsLearnOnEveryManifold(t *testing.T) {
 	for _, m := range []geometry.Manifold{geometry.NewSphere(3), geometry.NewTorus(2), geometry.SO3{}} {
 		var teacher []float64
-		for _, method := range methods.All {
+		for _, method := range networks {
 			if method.Key == "g-esd" || method.Key == "g-psd" {
 				continue // they need thousands of steps; the golden values check their gradients
 			}
@@ -95,8 +97,9 @@ func TestMethodsLearnOnEveryManifold(t *testing.T) {
 }
 
 func TestResumingChangesNothing(t *testing.T) {
-	for _, method := range methods.All {
+	for _, method := range networks {
 		job := twoPoints(method, geometry.NewSphere(3))
+		job.Options.Prior = methods.PriorOptions{Kind: "mixture", Components: 2}
 		job.Settings.Steps = 20
 		whole := advance(t, start(t, job), job.Steps())
 		for _, pause := range []int{1, 4, 13} { // 4 is where rmf-distill's first stage ends
@@ -141,7 +144,7 @@ func TestDivergenceIsReported(t *testing.T) {
 }
 
 func TestAStepAllocatesNothing(t *testing.T) {
-	for _, method := range methods.All {
+	for _, method := range networks {
 		job := twoPoints(method, geometry.SO3{})
 		trainer := advance(t, start(t, job), 5)
 		if n := testing.AllocsPerRun(5, func() { advance(t, trainer, 1) }); n != 0 {

@@ -28,6 +28,8 @@ var metricKinds = map[string]metricKind{
 		"In high dimensions, uniform noise has nearly the MMD of the data, but this share tells them apart."},
 	"epochs_to_converge": {"Epochs to converge", 0, 1,
 		"Epochs (steps × batch / training points) until the validation MMD came within 10% of its final value. A model that learns little also converges early."},
+	"memorisation": {"Chance that a sample is nearer to the training set than a test point is", 0, 2,
+		"New data scores 0.5, a blurred model less, and copies of the training set up to 1."},
 	"cosine_mean":    {"Mean cosine between the gradients of the two loss terms", 0, 3, ""},
 	"conflict_share": {"Share of steps in which the two gradients conflict", 0, 3, "A conflict is a negative cosine."},
 	summary.Speed:    {"Training steps per second (↑)", 1, 1, ""},

@@ -22,7 +22,7 @@ func (o Options) Results(s *summary.Summary) []Table {
 	return byGroup(s, o, func(s *summary.Summary) []panel {
 		return slices.Concat(
 			showing("mmd", "mmd_fine", "mmd_marginal")(s), guidancePanels(s.Only(labelled)), nfePanels(s),
-			present(s, "nll", "in_band", "epochs_to_converge"), present(s.Only(logsCosine), "cosine_mean", "conflict_share"))
+			present(s, "memorisation", "nll", "in_band", "epochs_to_converge"), present(s.Only(logsCosine), "cosine_mean", "conflict_share"))
 	})
 }
 
