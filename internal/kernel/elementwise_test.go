@@ -1,0 +1,137 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+type activation struct {
+	name   string
+	inputs int
+	Activation
+}
+
+func (s *Set) activations() []activation {
+	return []activation{{"silu", 1, s.SiLU}, {"softplus", 1, s.Softplus}, {"gated", 3, s.Gated}}
+}
+
+func terms(t *testing.T, rng *rand.Rand, n int, spread float64) Terms {
+	return Terms{guarded(t, rng, n, spread), guarded(t, rng, n, spread), guarded(t, rng, n, spread)}
+}
+
+// evaluate returns the value, then the slopes, then the curves.
+func (a activation) evaluate(t *testing.T, rng *rand.Rand, in, along Terms) [][]float32 {
+	n := len(in[0])
+	value, slope, curve := guarded(t, rng, n, 1), terms(t, rng, n, 1), terms(t, rng, n, 1)
+	a.Apply(value, slope, in)
+	a.Curve(curve, in, along)
+	return slices.Concat([][]float32{value}, slope[:a.inputs], curve[:a.inputs])
+}
+
+func TestActivationsMatchTheirTwins(t *testing.T) {
+	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
+		for i, a := range s.activations() {
+			for _, spread := range []float64{0, 0.01, 1, 3, 200} {
+				in, along := terms(t, rng, 37*s.Lanes, spread), terms(t, rng, 37*s.Lanes, 1)
+				// The rounding of 1 − σ(z) is multiplied by z, up to 17, and a gate's curves by its size too.
+				floor := 1 + spread
+				if a.inputs > 1 {
+					in[0], floor = guarded(t, rng, len(in[0]), min(spread, 1)), 17*floor
+				}
+				want := portable(s.Lanes).activations()[i].evaluate(t, rng, in, along)
+				for j, got := range a.evaluate(t, rng, in, along) {
+					near(t, a.name, got, want[j], 1e-6, floor)
+				}
+			}
+		}
+	})
+}
+
+func TestTwinsMatchFiniteDifferences(t *testing.T) {
+	const delta = 1e-6
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, f := range []struct {
+		apply func(point) (float64, point)
+		curve func(in, along point) point
+	}{{silu, siluCurve}, {softplus, softplusCurve}, {gated, gatedCurve}} {
+		for range 100 {
+			var in, along, before, after point
+			for i := range in {
+				in[i], along[i] = 2*rng.NormFloat64(), rng.NormFloat64()
+				before[i], after[i] = in[i]-delta*along[i], in[i]+delta*along[i]
+			}
+			_, slope := f.apply(in)
+			low, lowSlope := f.apply(before)
+			high, highSlope := f.apply(after)
+			worst := math.Abs((high-low)/(2*delta) - slope[0]*along[0] - slope[1]*along[1] - slope[2]*along[2])
+			for i, curve := range f.curve(in, along) {
+				worst = max(worst, math.Abs((highSlope[i]-lowSlope[i])/(2*delta)-curve))
+			}
+			if !(worst <= 1e-6) {
+				t.Fatalf("off by %g at %v", worst, in)
+			}
+		}
+	}
+}
+
+func TestActivationsKeepNaN(t *testing.T) {
+	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
+		for _, a := range s.activations() {
+			for input := range a.inputs {
+				in := terms(t, rng, s.Lanes, 1)
+				in[input][3] = float32(math.NaN())
+				for _, got := range a.evaluate(t, rng, in, terms(t, rng, s.Lanes, 1)) {
+					if !isNaN(got[3]) || isNaN(got[2]) {
+						t.Errorf("%s, NaN in input %d: %v", a.name, input, got)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestMulFlushesDenormalsForItselfAlone(t *testing.T) {
+	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
+		n := 3 * s.Lanes
+		got, want, a, b := guarded(t, rng, n, 1), make([]float32, n), guarded(t, rng, n, 1), guarded(t, rng, n, 1)
+		a[0], b[0] = 1e-20, 1e-20
+		s.Mul(got, a, b)
+		mul(want, a, b)
+		s.MulAdd(got, a, b)
+		mulAdd(want, a, b)
+		near(t, "mul", got, want, 2e-7, 0)
+		if got[0] != 0 || a[0]*b[0] == 0 {
+			t.Errorf("the kernel gives %g and Go %g", got[0], a[0]*b[0])
+		}
+	})
+}
+
+func TestAdamMatchesItsTwin(t *testing.T) {
+	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
+		var got, want [6][]float32
+		for i := range got {
+			got[i] = guarded(t, rng, 5*s.Lanes, 1)
+			if i == 3 {
+				mul(got[i], got[i], got[i])
+			}
+			want[i] = slices.Clone(got[i])
+		}
+		r := &Rates{Mix: [2]float64{0.5, -2}, Beta1: 0.9, Beta2: 0.99, Rate: 0.1, Epsilon: 0.01, Decay: 0.02, Average: 0.8}
+		s.Adam(got[0], got[1], got[2], got[3], got[4], got[5], r)
+		portable(s.Lanes).Adam(want[0], want[1], want[2], want[3], want[4], want[5], r)
+		for i := range got {
+			near(t, "adam", got[i], want[i], 5e-7, 1)
+		}
+	})
+}
+
+func TestDotSumsInFloat64(t *testing.T) {
+	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
+		a, b := guarded(t, rng, 101*s.Lanes, 1e25), guarded(t, rng, 101*s.Lanes, 1e25)
+		if got, want := s.Dot(a, b), dot(a, b); !(math.Abs(got-want) <= 1e-13*dot(a, a)) {
+			t.Errorf("got %g, want %g", got, want)
+		}
+	})
+}

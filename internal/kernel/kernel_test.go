@@ -1,0 +1,70 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+)
+
+func eachSet(t *testing.T, test func(t *testing.T, s *Set, rng *rand.Rand)) {
+	for _, s := range Sets() {
+		t.Run(s.Name, func(t *testing.T) { test(t, s, rand.New(rand.NewPCG(1, 2))) })
+	}
+}
+
+// guarded returns normal numbers of some spread, between sentinels that are
+// checked when the test ends. They are NaN, so reading one shows too.
+func guarded(t *testing.T, rng *rand.Rand, n int, spread float64) []float32 {
+	const margin = 70
+	memory := slices.Repeat([]float32{float32(math.NaN())}, n+2*margin)
+	values := memory[margin:][:n:n]
+	for i := range values {
+		values[i] = float32(spread * rng.NormFloat64())
+	}
+	t.Cleanup(func() {
+		if slices.ContainsFunc(slices.Concat(memory[:margin], memory[margin+n:]), func(x float32) bool { return !isNaN(x) }) {
+			t.Errorf("a write outside %d numbers", n)
+		}
+	})
+	return values
+}
+
+func isNaN(x float32) bool { return math.IsNaN(float64(x)) }
+
+// near allows an error relative to the wanted number, or to floor if that is larger.
+func near(t *testing.T, what string, got, want []float32, tolerance, floor float64) {
+	t.Helper()
+	for i := range want {
+		if !(math.Abs(float64(got[i]-want[i])) <= tolerance*max(floor, math.Abs(float64(want[i])))) {
+			t.Fatalf("%s: element %d is %g, want %g", what, i, got[i], want[i])
+		}
+	}
+}
+
+// avo takes registers 16 to 31 when it runs out, and they exist only with AVX-512.
+func TestAVX2NeedsNoAVX512(t *testing.T) {
+	function := regexp.MustCompile(`(?s)TEXT ·\w+AVX2\(.*?(\n// func |$)`)
+	forbidden := regexp.MustCompile(`\b([XY](1[6-9]|[23]\d)|[ZK]\d+)\b|\.BCST`)
+	files, _ := filepath.Glob("*_amd64.s")
+	below, _ := filepath.Glob("*/*_amd64.s")
+	seen := 0
+	for _, file := range append(files, below...) {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, body := range function.FindAll(text, -1) {
+			seen++
+			if found := forbidden.Find(body); found != nil {
+				t.Errorf("%s: %.30s… uses %s", file, body, found)
+			}
+		}
+	}
+	if seen == 0 {
+		t.Error("no AVX2 function found")
+	}
+}
