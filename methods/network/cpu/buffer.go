@@ -12,6 +12,7 @@ func grow(buffer *[]float32, n int) {
 func aligned(n int) []float32 {
 	const line = 16 // float32s
 	memory := make([]float32, n+line)
+	clear(memory) // a page that is read before it is written faults twice, and stops every thread
 	skip := -int(uintptr(unsafe.Pointer(&memory[0]))/4) & (line - 1)
 	return memory[skip:][:n:n]
 }
