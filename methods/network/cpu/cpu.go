@@ -58,7 +58,7 @@ func choose(name, precision string) (kernels *kernel.Set, half bool, err error) 
 		return sets[i], false, nil
 	case "bfloat16":
 		if sets[i].Round == nil {
-			return nil, false, fault.Input(`bfloat16 needs a processor with AVX-512 BF16, which the %s kernels here lack; set train.precision = "float32"`, sets[i].Name)
+			return nil, false, fault.Input("bfloat16 needs AVX-512 with its BF16 extension, and this engine runs on %s without it; use the precision float32", sets[i].Name)
 		}
 		return sets[i], true, nil
 	}

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/rmfbench/rmfbench/methods/network"
 )
 
@@ -98,13 +100,19 @@ func BenchmarkStep(b *testing.B) {
 }
 
 // BenchmarkSample evaluates 10,000 rows of the default network.
-func BenchmarkSample(b *testing.B) {
+func BenchmarkSample(b *testing.B) { sample(b, 1) }
+
+// BenchmarkSaturated should be as fast, though its inputs drive units into the denormal range.
+func BenchmarkSaturated(b *testing.B) { sample(b, 100) }
+
+func sample(b *testing.B, scale float64) {
 	const rows = 10000
 	a := architecture(network.Plain, 6, 96, 3, 3, 0)
 	for _, v := range variants() {
 		b.Run(v.String(), func(b *testing.B) {
 			e := v.open(b, a, nil)
 			in, out := randomInput(seeded(), a, e.Block()), make([]float64, e.Block()*a.Outputs)
+			floats.Scale(scale, in.X)
 			fastest(b, 2*rows*float64(a.Size()), func() {
 				for row := 0; row < rows; row += e.Block() {
 					e.Forward(out, nil, in, network.KeepNothing)
