@@ -29,7 +29,7 @@ func (s *Store) inspect(thorough bool) (empty bool, err error) {
 	case os.IsPermission(err):
 		return false, err
 	case err != nil:
-		return true, nil //nolint:nilerr // whatever else keeps the file from existing shows when it is created
+		return true, nil // whatever else keeps the file from existing shows when it is created
 	case info.IsDir():
 		return false, fault.Input("%s is a folder; name the store's file with --db, such as runs/bench.db", s.name)
 	case !info.Mode().IsRegular(), info.Size() > 0 && info.Size() < smallestDatabase:
