@@ -64,6 +64,16 @@ func (s *Store) deadLocks(tx *sql.Tx) (dead []string, err error) {
 	return dead, err
 }
 
+// deadBeforeReading is deadLocks for a reader, who must call it before taking a
+// snapshot: a run that finished after the snapshot would seem to have died.
+func (s *Store) deadBeforeReading() (dead []string, err error) {
+	err = s.read(func(tx *sql.Tx) error {
+		dead, err = s.deadLocks(tx)
+		return err
+	})
+	return dead, err
+}
+
 const interrupt = `UPDATE runs SET status = 'interrupted', lock = NULL WHERE `
 
 // reap marks the runs of dead processes as interrupted and removes what those

@@ -14,13 +14,10 @@ type Order struct {
 }
 
 // Page returns up to limit of the runs that match, from offset on, and how many
-// match in all. It reads only that page's settings and metrics.
+// match in all. It reads only that page's settings and metrics, so it ignores f.Settings.
 func (s *Store) Page(f Filter, order Order, offset, limit int) (runs []Run, total int, err error) {
-	var dead []string // before the snapshot, as in Runs
-	if err := s.read(func(tx *sql.Tx) error {
-		dead, err = s.deadLocks(tx)
-		return err
-	}); err != nil {
+	dead, err := s.deadBeforeReading()
+	if err != nil {
 		return nil, 0, err
 	}
 	condition, args := f.where()

@@ -13,13 +13,8 @@ import (
 // Runs returns the runs that match, oldest first. One whose process has died is
 // Interrupted, whatever its row says.
 func (s *Store) Runs(f Filter) (runs []Run, err error) {
-	// Locks are tested before the snapshot is taken, or a run that finished in
-	// between would seem to have died.
-	var dead []string
-	if err := s.read(func(tx *sql.Tx) error {
-		dead, err = s.deadLocks(tx)
-		return err
-	}); err != nil {
+	dead, err := s.deadBeforeReading()
+	if err != nil {
 		return nil, err
 	}
 	err = s.read(func(tx *sql.Tx) error {
