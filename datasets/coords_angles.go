@@ -11,8 +11,7 @@ const (
 	// turnInRadians is a full turn, with room for rounding.
 	turnInRadians = 2*math.Pi + 0.01
 
-	angleNames    = "angle torsion dihedral theta θ phi φ psi ψ omega ω alpha beta gamma delta epsilon zeta chi χ"
-	declareMarker = "if it marks an absent value, declare it, as in missing = [\"%g\"]"
+	angleNames = "angle torsion dihedral theta θ phi φ psi ψ omega ω alpha beta gamma delta epsilon zeta chi χ"
 )
 
 var latLon = coords{
@@ -26,10 +25,10 @@ var latLon = coords{
 	decode: func(dst, row []float64) *misfit {
 		lat, lon := row[0], row[1]
 		if math.Abs(lat) > 90 {
-			return misfitf(0, "latitude %g is past 90°; latitude comes before longitude in columns, or "+declareMarker, lat, lat)
+			return misfitf(0, "latitude %g is past 90°; check that latitude comes before longitude", lat)
 		}
 		if math.Abs(lon) > 360 {
-			return misfitf(1, "longitude %g is past a full turn; "+declareMarker, lon, lon)
+			return misfitf(1, "longitude %g is past a full turn", lon)
 		}
 		sinLat, cosLat := math.Sincos(lat * degree)
 		sinLon, cosLon := math.Sincos(lon * degree)
@@ -63,7 +62,7 @@ var degrees = coords{
 	decode: func(dst, row []float64) *misfit {
 		for i, angle := range row {
 			if math.Abs(angle) > 360 {
-				return misfitf(i, "%g° is past a full turn; wrap it, or "+declareMarker, angle, angle)
+				return misfitf(i, "%g° is past a full turn; wrap the angles", angle)
 			}
 			if math.Abs(angle) == 360 {
 				angle = 0
@@ -89,7 +88,7 @@ var radians = coords{
 	decode: func(dst, row []float64) *misfit {
 		for i, angle := range row {
 			if math.Abs(angle) > turnInRadians {
-				return misfitf(i, "%g radians is past a full turn; if it is in degrees, the coords are \"degrees\"; "+declareMarker, angle, angle)
+				return misfitf(i, "%g radians is past a full turn; wrap the angles, or use the coords \"degrees\" if they are degrees", angle)
 			}
 		}
 		geometry.Torus{}.Wrap(dst, row)

@@ -217,7 +217,9 @@ func (r *reader) add(row []float64) error {
 	if bad := r.coords.decode(r.Points[n:], row); bad != nil {
 		columns := r.columns
 		if bad.column != wholeRow {
-			columns = columns[bad.column : bad.column+1]
+			if columns = columns[bad.column : bad.column+1]; !r.samples {
+				bad.reason += fmt.Sprintf(`; if it marks an absent value, declare it, as in missing = ["%g"]`, row[bad.column])
+			}
 		}
 		return r.table.RowErrorf(columns, "%s", bad.reason)
 	}

@@ -47,7 +47,7 @@ func TestNothingIsMisreadInSilence(t *testing.T) {
 		{clean, Source{Coords: "latlon", Columns: Positions(1, 3)}, "there is no column 3"},
 		{clean, Source{Coords: "latlon", Columns: Positions(1, 1)}, "asked for twice"},
 		{clean, Source{Coords: "matrix", Columns: Positions(1, 2)}, "takes 9 columns, not 2"},
-		{clean, Source{Coords: "radians", Columns: Positions(1, 2)}, `line 2, column 1 ("latitude"): -80.25 radians is past a full turn; if it is in degrees`},
+		{clean, Source{Coords: "radians", Columns: Positions(1, 2)}, `line 2, column 1 ("latitude"): -80.25 radians is past a full turn; wrap the angles, or use the coords "degrees"`},
 		{rows("%[1]g %[2]g") + "999 1.5\n", angles, "line 25, column 1: 999° is past a full turn"},
 		{rows("%[4]g%[5]s %[2]g"), angles, "only coords \"latlon\" has hemispheres"},
 		{strings.Repeat("3.1 -2.5\n-1.2 0.5\n", sites), angles, "look like radians"},

@@ -10,12 +10,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // The .npy format is a magic string, a version, the length of a header, the
 // header as a Python dictionary, and the values. We read it here because npyio
 // trusts the header: a damaged one makes it panic or ask for gigabytes.
 const npyMagic = "\x93NUMPY"
+
+var headerField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`['"](\w+)['"]\s*:\s*(\w+|['"][^'"]*['"]|\([\dL, ]*\))`)
+})
 
 // array is the content of a .npy file.
 type array struct {
@@ -61,19 +66,15 @@ func (a *array) bits() int {
 
 func (t *Table) openArray(r io.Reader, size int64) error {
 	header, ok := readHeader(r)
-	field := func(key, pattern string) string {
-		match := regexp.MustCompile(`['"]` + key + `['"]\s*:\s*` + pattern).FindStringSubmatch(header)
-		if match == nil {
-			return ""
-		}
-		return match[1]
+	fields := map[string]string{}
+	for _, match := range headerField().FindAllStringSubmatch(header, -1) {
+		fields[match[1]] = strings.Trim(match[2], `'"`)
 	}
-	order, dimensions := field("fortran_order", `(True|False)`), field("shape", `(\([\dL, ]*\))`)
-	if !ok || order == "" || dimensions == "" {
+	dtype, order, dimensions := fields["descr"], fields["fortran_order"], fields["shape"]
+	if !ok || order != "True" && order != "False" || !strings.HasPrefix(dimensions, "(") {
 		return t.Errorf("the .npy header is damaged; save the array again with numpy.save")
 	}
-	dtype := field("descr", `['"]([<>|=]?(?:f[48]|[iu][1248]))['"]`)
-	if dtype == "" {
+	if !slices.Contains(strings.Fields("f4 f8 i1 i2 i4 i8 u1 u2 u4 u8"), strings.TrimLeft(dtype, "<>|=")) {
 		return t.Errorf("the array does not hold plain float32, float64 or whole numbers; save it as a.astype(float)")
 	}
 	a := &array{order: binary.LittleEndian, kind: dtype[len(dtype)-2], size: int(dtype[len(dtype)-1] - '0')}

@@ -15,6 +15,11 @@ func ParseNumber(cell string) (value float64, hemisphere byte, ok bool) {
 		return value, 0, ok
 	}
 	last := len(cell) - 1
+	if cell[last]-'0' <= 9 && len(cell) > 3 && cell[1] <= '9' && cell[2] <= '9' && strings.IndexByte(cell, ',') < 0 && strings.IndexByte(cell, '_') < 0 {
+		if value, err := strconv.ParseFloat(cell, 64); err == nil { // many digits or an exponent, and not hexadecimal
+			return value, 0, true
+		}
+	}
 	if hemisphere = Hemisphere(cell[last:]); hemisphere != 0 && !strings.EqualFold(cell, "nan") {
 		cell = strings.TrimSpace(cell[:last])
 	} else if hemisphere = Hemisphere(cell[:1]); hemisphere != 0 && last > 0 && cell[1] <= '9' {
