@@ -43,6 +43,8 @@ var respellings = []struct {
 	{name: "longitude first", text: "lon,lat\n" + rows("%[2]g,%[1]g")},
 	{name: "titles", text: "\ufeffCatalogue 4.9,,\r\nRows:,24,\n,,\n\nid,Latitude,Longitude\n" + rows("%[3]d,%[1]g,%[2]g")},
 	{name: "title, no header", text: "Survey of 2020, part 3\n24\n" + rows("%[1]g %[2]g")},
+	{name: "title with the names", text: "The lat and lon of sites\nlat (deg) lon (deg)\n" + rows("%[1]g %[2]g")},
+	{name: "units in a comment", text: "# lon [deg] lat [deg]\n" + rows("%[2]g %[1]g")},
 	{name: "units", text: "latitude,longitude\ndegrees_north,degrees_east\n" + rows("%[1]g,%[2]g")},
 	{name: "empty rows", text: "lat,lon\n" + rows("%[1]g,%[2]g\n,\n   \n")},
 	{name: "joined files", text: "lat,lon\n" + rows("%[1]g,%[2]g\nlat,lon")},

@@ -29,6 +29,7 @@ func TestNothingIsMisreadInSilence(t *testing.T) {
 		{clean + "12.5", latlon, `line 26, column 2 ("longitude"): this row has 1 cell`},
 		{clean + "\"1,2\n3,4\n", latlon, `line 26, column 1 ("latitude"): a quote opens here`},
 		{"1.5,2.5\n" + clean, latlon, `line 2, column 1: "latitude" is not a number`},
+		{"id,lat,lon\n" + rows("%[3]d,%[1]g,%[2]g") + "Mean,0.25,-9.125\n", latlon, `line 26, column 1 ("id"): "Mean" starts a summary`},
 		{"about 1,2\n" + rows("%[1]g,%[2]g"), latlon, `line 1, column 1: "about 1" is not a number`},
 		{"place,lat,lon\n\"a\nb\",1,2\nc,91,2\n", latlon, "line 4, column 2"},
 		{"place,depth,lat,lon\n" + rows("x,1,%[1]g,%[2]g") + "x, y,1,2,3\n", latlon, "line 26, column 5: this row has 5 cells"},

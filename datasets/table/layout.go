@@ -2,7 +2,6 @@ package table
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -141,79 +140,5 @@ func firstRow(lines []line, rows [][]string, width int) int {
 			return false
 		}
 		return len(l.cells) == width || numbers > 1 && 2*numbers > len(l.cells)
-	})
-}
-
-// isRange recognises "0,1,2", the header that pandas gives to unnamed columns.
-func isRange(cells []string) bool {
-	if cells[0] == "" {
-		cells = cells[1:]
-	}
-	for i, cell := range cells {
-		if cell != strconv.Itoa(i) {
-			return false
-		}
-	}
-	return len(cells) > 1
-}
-
-// findHeader sets the names and returns the line that the rows start at, given
-// the first line that looks like one.
-func (t *Table) findHeader(lines []line, first int, isHeader func([]string) bool) int {
-	if first < 0 {
-		first = len(lines)
-	}
-	for i, l := range lines {
-		if !l.comment && !isRange(l.cells) && firstWords(l.cells) >= 0 && isHeader(l.cells) {
-			t.Names, t.Width = l.cells, len(l.cells)
-			if i+1 < len(lines) && areUnits(lines[i+1].cells) {
-				i++
-			}
-			return i + 1
-		}
-		if i >= first && !l.comment && t.isTypical(l.cells) {
-			break // rows above a header would be lost
-		}
-	}
-	for _, l := range slices.Backward(lines[:first]) {
-		if names := t.commentNames(l); names != nil && isHeader(names) {
-			t.Names = names
-			return first
-		}
-	}
-	for _, l := range slices.Backward(lines[:first]) {
-		if !l.comment && !areUnits(l.cells) {
-			if len(l.cells) == t.Width {
-				t.Names = l.cells
-			}
-			break
-		}
-	}
-	return first
-}
-
-// commentNames reads a comment such as "# columns: t, x, y" as a name for each
-// column, or returns nil.
-func (t *Table) commentNames(l line) []string {
-	if !l.comment {
-		return nil
-	}
-	whole := strings.ReplaceAll(l.raw, "\u00a0", " ")
-	_, afterColon, _ := strings.Cut(whole, ":")
-	for _, text := range []string{afterColon, whole} {
-		for _, separator := range []byte{t.text.separator, ',', blanks} {
-			if names, _, _ := split(nil, text, separator); text != "" && len(names) == t.Width {
-				return names
-			}
-		}
-	}
-	return nil
-}
-
-// areUnits recognises the row of units that some catalogues put under the names.
-func areUnits(cells []string) bool {
-	return !slices.ContainsFunc(cells, IsNumber) && slices.ContainsFunc(cells, func(cell string) bool {
-		unit, _, _ := strings.Cut(strings.ToLower(strings.Trim(cell, "()[]")), "_")
-		return slices.Contains([]string{"deg", "degree", "degrees", "°", "rad", "radians", "-"}, unit)
 	})
 }

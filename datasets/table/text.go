@@ -67,6 +67,8 @@ func (t *Table) nextLine(used int) (bool, error) {
 			return false, t.RowErrorf([]int{len(s.cells) - 1}, "a quote opens here and is not closed")
 		case t.Names != nil && len(s.cells) >= used && slices.Equal(s.cells[:used], t.Names[:used]):
 			// Files that were joined repeat their header.
+		case s.isSummary():
+			return false, t.RowErrorf([]int{0}, "%s starts a summary, not a point; remove the row, or start the line with #", Quote(s.cells[0]))
 		case len(s.cells) == t.Width || t.aligned(used):
 			return true, nil
 		default:
@@ -74,6 +76,11 @@ func (t *Table) nextLine(used int) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// isSummary recognises a spreadsheet's row of totals or means, near the end.
+func (s *text) isSummary() bool {
+	return len(s.rest) < 1024 && slices.Contains([]string{"total", "totals", "sum", "mean", "average"}, strings.ToLower(strings.TrimSuffix(s.cells[0], ":")))
 }
 
 // isTypical reports whether a line looks like most rows.
