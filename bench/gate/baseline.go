@@ -95,7 +95,7 @@ func Collect(s *summary.Summary) Scores {
 			cell.Seeds = append(cell.Seeds, run.Seed)
 			for _, metric := range metrics {
 				if value, ok := run.Metrics[metric]; ok {
-					cell.Metrics[metric] = append(cell.Metrics[metric], rounded(value))
+					cell.Metrics[metric] = append(cell.Metrics[metric], rounded(max(value, leastScore)))
 				}
 				for _, name := range []string{metric + "_floor", metric + "_noise"} {
 					scores.Datasets[c.Dataset].References[name] = rounded(run.Metrics[name])
@@ -178,8 +178,8 @@ func (s Scores) validate() error {
 		}
 		seen[c.Place] = true
 		for metric, values := range c.Metrics {
-			if len(values) == 0 || len(values) != len(c.Seeds) || slices.Min(values) < 0 {
-				return fmt.Errorf("%q needs a value of %q, 0 or more, for each seed", c.Place, metric)
+			if len(values) == 0 || len(values) != len(c.Seeds) || slices.Min(values) <= 0 {
+				return fmt.Errorf("%q needs a value of %q, above 0, for each seed", c.Place, metric)
 			}
 		}
 	}

@@ -14,7 +14,7 @@ const (
 	borrowed      = 4
 	assumedSpread = 0.15
 	assumedWeight = 2
-	leastScore    = 1e-6 // an MMD can be exactly 0
+	leastScore    = 1e-6 // stands for an MMD of 0, which has no logarithm
 )
 
 // A sample summarises the logarithms of a cell's scores. Seeds move a score by
@@ -24,7 +24,7 @@ type sample struct{ n, mean, squares float64 }
 func logSample(values []float64) sample {
 	logs := make([]float64, len(values))
 	for i, v := range values {
-		logs[i] = math.Log(max(v, leastScore))
+		logs[i] = math.Log(v)
 	}
 	n := float64(len(logs))
 	mean, variance := stat.PopMeanVariance(logs, nil)
