@@ -33,8 +33,8 @@ func draw(rng *rand.Rand, seeds int) Scores {
 }
 
 func TestFalseAlarmsAreRare(t *testing.T) {
-	const trials = 500
-	for seeds, most := range map[int]int{1: 10, 3: 20, 12: 10} {
+	const trials, most = 200, 4
+	for _, seeds := range []int{1, 3, 12} {
 		rng, alarms := rand.New(rand.NewPCG(1, uint64(seeds))), 0
 		for range trials {
 			if Compare(draw(rng, seeds), draw(rng, 3), options).Verdict != Pass {

@@ -1,0 +1,133 @@
+//go:build integration && linux
+
+package slurm
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const sweepFile = `name     = "it's \"#1\" $(false) %a"
+methods  = ["rmf", "rmf-mt"]
+seeds    = [0, 1]
+network  = {layers = 3, width = 32}
+train    = {steps = 15000, batch = 64}
+slurm    = {tasks = 9, cpus = 1}
+
+[dataset."<script>|x"]
+file   = "points.csv"
+coords = "latlon"
+`
+
+// The program sleeps through its first attempt, and then returns training points.
+const (
+	slowFile = `datasets = ["quakes-week"]
+seeds    = [0]
+slurm    = {time = 1, cpus = 1}
+method.slow.command = ["sh", "slow.sh"]
+`
+	slowProgram = `mkdir attempted && exec sleep 600
+while tail -n +2 "$BENCH_JOB/train.csv"; do :; done | head -n "$BENCH_COUNT" >"$BENCH_JOB/samples.csv"
+`
+)
+
+func TestOnSlurm(t *testing.T) {
+	home := filepath.Join(t.TempDir(), "o'brien's %j [runs]")
+	bench := filepath.Join(home, "bench")
+	run(t, "go", "build", "-o", bench, "..")
+	t.Chdir(home)
+	t.Setenv("BENCH_DB", "runs/bench.db")
+	startCluster(t)
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(run(t, "sh", "-c", "tail -n 20 runs/*.slurm/*/*.log; :"))
+		}
+	})
+	write := func(name, text string) { must(t, os.WriteFile(name, []byte(text), 0o666)) }
+	submit := func(args ...string) (array, merge, folder string) {
+		out := run(t, bench, append([]string{"submit"}, args...)...)
+		match := regexp.MustCompile(`array (\d+) and merge job (\d+)\. .* to (.*)`).FindStringSubmatch(out)
+		if match == nil {
+			t.Fatal(out)
+		}
+		return match[1], match[2], match[3]
+	}
+	contains := func(text, want string) {
+		t.Helper()
+		if !strings.Contains(text, want) {
+			t.Fatalf("want %q in:\n%s", want, text)
+		}
+	}
+	awaitCheckpoint := func(folder, task string) {
+		await(t, "a checkpoint", func() bool {
+			return run(t, "sh", "-c", `find "$0" -name 'checkpoint*' 2>/dev/null; :`, filepath.Join(folder, "task-"+task+".db.files")) != ""
+		})
+	}
+	points := "lat,lon\n"
+	for i := range 200 {
+		points += fmt.Sprintf("%d,%d\n", i%40, i*7%90)
+	}
+	write("points.csv", points)
+	write("sweep.toml", sweepFile)
+	write("slow.toml", slowFile)
+	write("slow.sh", slowProgram)
+
+	// MaxArraySize cuts nine tasks down to four. Edits after submitting do not reach them.
+	array, _, folder := submit("sweep.toml")
+	write("points.csv", "spoilt")
+	_, _, slowFolder := submit("slow.toml")
+	contains(run(t, "scontrol", "show", "job", array), `JobName=it's "#1" $(false) %a`)
+	awaitCheckpoint(folder, "2")
+	run(t, "scontrol", "requeue", array+"_2")
+	write("points.csv", points)
+	again, _ := exec.Command(bench, "submit", "slow.toml").CombinedOutput()
+	contains(string(again), "still in the queue")
+	run(t, bench, "run", "sweep.toml", "--db", "local.db", "--set", "seeds=[0,1,2]")
+	awaitEmptyQueue(t)
+	contains(run(t, "cat", filepath.Join(folder, "task-2.log")), "interrupted, to be continued")
+	contains(run(t, "cat", filepath.Join(folder, "task-4.log")), "shard 4/4")
+	contains(run(t, "cat", filepath.Join(slowFolder, "task-1.log")), "interrupted, to be continued")
+	contains(run(t, bench, "run", "slow.toml", "--dry-run"), "1 reused, 0 to run")
+	if out := run(t, bench, "submit", "sweep.toml"); out != "" {
+		t.Fatal(out)
+	}
+
+	// A further seed is cancelled midway, merge job and all. The next submission
+	// gathers its checkpoints and goes on.
+	array, merge, folder := submit("sweep.toml", "--set", "seeds=[0,1,2]")
+	awaitCheckpoint(folder, "3")
+	run(t, "scancel", merge, array)
+	awaitEmptyQueue(t)
+	_, _, folder = submit("sweep.toml", "--set", "seeds=[0,1,2]")
+	awaitEmptyQueue(t)
+	contains(run(t, "cat", filepath.Join(folder, "task-3.log")), "interrupted, to be continued")
+
+	results := func(db string) (string, map[string]any) {
+		var runs []struct {
+			Method  string
+			Seed    int
+			Metrics map[string]any
+		}
+		must(t, json.Unmarshal([]byte(run(t, bench, "runs", "--json", "--db", db)), &runs))
+		metrics := map[string]any{}
+		for _, r := range runs {
+			if r.Method != "slow" {
+				metrics[fmt.Sprint(r.Method, r.Seed)] = r.Metrics
+			}
+		}
+		table := run(t, bench, "report", "--db", db)
+		return regexp.MustCompile(`(?i)sweep \d+`).ReplaceAllString(table, ""), metrics
+	}
+	table, metrics := results("runs/bench.db")
+	localTable, localMetrics := results("local.db")
+	if table != localTable || len(metrics) != 6 || !reflect.DeepEqual(metrics, localMetrics) {
+		t.Errorf("on the cluster:\n%s%v\nhere:\n%s%v", table, metrics, localTable, localMetrics)
+	}
+}
