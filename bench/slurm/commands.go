@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -29,9 +30,14 @@ func call(ctx context.Context, dir, name string, args ...string) (string, error)
 	return string(out), err
 }
 
-// sbatch submits a script and returns the job's number.
-func sbatch(ctx context.Context, dir string, args ...string) (string, error) {
-	out, err := call(ctx, dir, "sbatch", append([]string{"--parsable"}, args...)...)
+// sbatch submits a script and returns the job's number. The log's name is a
+// pattern. Slurm would read its folder's as one too, so that is escaped.
+func sbatch(ctx context.Context, dir, log string, args ...string) (string, error) {
+	if strings.Contains(dir, `\`) {
+		return "", fault.Input("Slurm cannot write logs to a path with a backslash, such as %s; choose another --db", dir)
+	}
+	log = filepath.Join(strings.ReplaceAll(dir, "%", "%%"), log)
+	out, err := call(ctx, dir, "sbatch", append([]string{"--parsable", "--output=" + log}, args...)...)
 	if err != nil {
 		return "", err
 	}

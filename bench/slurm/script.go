@@ -48,8 +48,7 @@ const scriptText = `{{define "common" -}}
 #SBATCH --array={{ranges .Wanted}}{{with .Parallel}}%{{.}}{{end}}
 #SBATCH --cpus-per-task={{.CPUs}}
 {{with .GPUs}}#SBATCH --gres=gpu:{{.}}
-{{end}}#SBATCH --output=task-%a.log
-#SBATCH --open-mode=append
+{{end}}#SBATCH --open-mode=append
 #SBATCH --requeue
 #SBATCH --signal=B:USR1@20
 {{template "common" .}}
@@ -76,7 +75,6 @@ exit $status
 {{- define "merge.sh" -}}
 #!/bin/bash
 #SBATCH --job-name={{directive (print .Name "-merge")}}
-#SBATCH --output=merge.log
 {{template "common" .}}
 cd "$SLURM_SUBMIT_DIR" || exit
 ./bench merge task-*.db --db {{word .DB}} && rm -rf task-*.db* bench
@@ -126,7 +124,7 @@ func check(s experiments.Slurm) error {
 			return fault.Input("slurm: %q must be one line of printable text", text)
 		}
 	}
-	ours := []string{"--array", "--chdir", "--dependency", "--no-requeue", "--nodes", "--ntasks", "--signal", "--wait", "--wrap"}
+	ours := []string{"--array", "--chdir", "--dependency", "--no-requeue", "--nodes", "--ntasks", "--output", "--signal", "--wait", "--wrap"}
 	for _, option := range s.Options {
 		name, _, _ := strings.Cut(option, "=")
 		if !regexp.MustCompile(`^--[a-z-]+$`).MatchString(name) {

@@ -164,12 +164,12 @@ func (j Job) Submit(ctx context.Context) (Receipt, error) {
 	}
 	if err == nil {
 		ctx = context.WithoutCancel(ctx) // a job must not be queued without its receipt
-		r.Array, err = sbatch(ctx, folder, taskScript)
+		r.Array, err = sbatch(ctx, folder, "task-%a.log", taskScript)
 	}
 	if err != nil {
 		return Receipt{}, errors.Join(err, os.RemoveAll(folder))
 	}
-	if r.Merge, err = sbatch(ctx, folder, "--dependency=afterany:"+r.Array, mergeScript); err != nil {
+	if r.Merge, err = sbatch(ctx, folder, "merge.log", "--dependency=afterany:"+r.Array, mergeScript); err != nil {
 		err = fmt.Errorf("job array %s is queued, but no merge job: %w; when it has ended, this command again will merge it", r.Array, err)
 	}
 	return r, errors.Join(err, r.save())

@@ -18,7 +18,7 @@ const sweepFile = `name     = "it's \"#1\" $(false) %a"
 methods  = ["rmf", "rmf-mt"]
 seeds    = [0, 1]
 network  = {layers = 3, width = 32}
-train    = {steps = 15000, batch = 64}
+train    = {steps = 20000, batch = 64}
 slurm    = {tasks = 9, cpus = 1}
 
 [dataset."<script>|x"]
@@ -67,6 +67,9 @@ func TestOnSlurm(t *testing.T) {
 	}
 	awaitCheckpoint := func(folder, task string) {
 		await(t, "a checkpoint", func() bool {
+			if run(t, "squeue", "--noheader") == "" {
+				t.Fatal("the tasks ended without a checkpoint")
+			}
 			return run(t, "sh", "-c", `find "$0" -name 'checkpoint*' 2>/dev/null; :`, filepath.Join(folder, "task-"+task+".db.files")) != ""
 		})
 	}
