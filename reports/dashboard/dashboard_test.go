@@ -69,6 +69,8 @@ func TestPagesShowTheSweep(t *testing.T) {
 	wantPage(t, h, "/runs/5", 200, "Step 1500 of 6000", "/compare?run=5&amp;run=2")
 	wantPage(t, h, "/compare?run=1&run=2&run=1", 200, "of 2 runs", `<tr class="differs"><th>train.lr</th>`, `<tr><th>train.batch</th>`)
 	wantPage(t, h, "/figures/curves.svg?run=1&run=5", 200, "Run 5: rmf", "Gradient cosine")
+	wantPage(t, h, "/figures/curves.svg?run=1&run=2", 200, "seed 1, train.lr=1<")
+	wantPage(t, h, "/runs", 200, "<small>train.lr=2</small>")
 }
 
 // This follows each address that the pages hold, one of each kind.
@@ -97,6 +99,21 @@ func TestEveryLinkIsLocalWorksAndKeepsTextAsText(t *testing.T) {
 	}
 	if after, _ := os.ReadFile(st.Path() + "-wal"); len(seen) < 25 || !bytes.Equal(before, after) {
 		t.Errorf("%d addresses were followed, or the store changed", len(seen))
+	}
+}
+
+func TestTimeLeftFollowsTheSlowRun(t *testing.T) {
+	slow := store.Run{Status: store.Running, Steps: 10, Seconds: 10}
+	slow.Settings = map[string]any{"train.steps": 1000.0}
+	runs := map[string]store.Run{"a": {Status: store.Done, Seconds: 2}, "b": slow}
+	if got := remaining(runs); got != 990 {
+		t.Errorf("%v s are left, want 990", got)
+	}
+	if runs["c"] = (store.Run{Status: waiting}); remaining(runs) != 990+501 {
+		t.Errorf("%v s are left with a run to come, want 1491", remaining(runs))
+	}
+	if delete(runs, "b"); remaining(runs) != 0 {
+		t.Error("a stopped sweep has time left")
 	}
 }
 

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"fmt"
 	"html/template"
 	"strconv"
 	"strings"
@@ -11,7 +12,7 @@ import (
 )
 
 var formats = template.FuncMap{
-	"metric": metric, "duration": duration, "moment": moment, "planned": plannedSteps,
+	"metric": metric, "roughly": roughly, "moment": moment, "planned": plannedSteps,
 }
 
 // metric writes one of a run's metrics, or nothing if it has none of that name.
@@ -28,6 +29,17 @@ func duration(seconds float64) string {
 		return strconv.FormatFloat(seconds, 'f', 1, 64) + " s"
 	}
 	return (time.Duration(seconds) * time.Second).String()
+}
+
+// roughly writes a guess of some seconds, with no more digits than it deserves.
+func roughly(seconds float64) string {
+	switch {
+	case seconds < 100:
+		return fmt.Sprintf("%.0f s", seconds)
+	case seconds < 6000:
+		return fmt.Sprintf("%.0f min", seconds/60)
+	}
+	return fmt.Sprintf("%.0f hours", seconds/3600)
 }
 
 func moment(t time.Time) string {

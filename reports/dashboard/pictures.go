@@ -58,7 +58,7 @@ func figuresPage(st *store.Store, r *http.Request) (page, error) {
 	if body.Shown != "" {
 		body.Picture = picture{
 			Title: figures.Title(body.Shown), Path: fmt.Sprintf("/sweeps/%d/figures/%s", body.Sweep.ID, body.Shown),
-			Query: url.Values{"v": {fmt.Sprint(body.Missing, "-", len(body.Cells))}},
+			Query: url.Values{"v": {fmt.Sprint(body.Sweep.Updated.Unix(), "-", body.Missing, "-", len(body.Cells))}},
 		}
 		f, err := figures.Build(body.Shown, st, body.Summary)
 		if err != nil {

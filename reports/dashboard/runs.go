@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/reports/listing"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -22,6 +23,7 @@ type runList struct {
 	Seed        string
 	Metrics     []string
 	Runs        []store.Run
+	Apart       []string // for each run, the settings that tell it from its like on this page
 	Total       int
 	Page, Pages int
 }
@@ -58,6 +60,7 @@ func runsPage(st *store.Store, r *http.Request) (page, error) {
 	if list.Runs, list.Total, err = st.Page(f, list.Order, (list.Page-1)*runsPerPage, runsPerPage); err != nil {
 		return page{}, err
 	}
+	list.Apart = listing.Apart(list.Runs)
 	list.Filters, err = filters(st, query)
 	return page{"runs", "Runs", "runs", list}, err
 }

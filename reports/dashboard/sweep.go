@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"html/template"
+	"math"
 	"net/http"
 	"slices"
 	"strconv"
@@ -45,8 +46,9 @@ const waiting store.Status = "waiting"
 
 // A slot is a planned run. Its ID is 0 until it has begun.
 type slot struct {
-	store.Run
-	Note string // its setting of the grid
+	ID, Seed int64
+	Status   store.Status
+	Note     string // its setting of the grid
 }
 
 // A tally counts the runs of one status.
@@ -55,9 +57,33 @@ type tally struct {
 	Count  int
 }
 
+func tallies(counts map[store.Status]int) (list []tally) {
+	for _, status := range []store.Status{store.Done, store.Diverged, store.Running, store.Failed, store.Interrupted, waiting} {
+		if counts[status] > 0 {
+			list = append(list, tally{status, counts[status]})
+		}
+	}
+	return list
+}
+
 type progressRow struct {
 	Label string
-	Cells [][]slot // for each dataset
+	Cells []slots // for each dataset
+}
+
+type slots []slot
+
+// Tallies stand in for the slots of a cell that has too many to show one by one.
+func (s slots) Tallies() []tally {
+	const mostShown = 20
+	if len(s) <= mostShown {
+		return nil
+	}
+	counts := map[store.Status]int{}
+	for _, slot := range s {
+		counts[slot.Status]++
+	}
+	return tallies(counts)
 }
 
 type progress struct {
@@ -83,7 +109,11 @@ func sweepPage(st *store.Store, r *http.Request) (page, error) {
 	}
 	p.count(runs)
 	p.arrange(runs)
-	p.Tables, err = tableHTML(tables.Results(p.Summary)...)
+	results := tables.Results(p.Summary)
+	for i := range results {
+		results[i].Commands = nil // the page gives the command once, and only if nothing is running
+	}
+	p.Tables, err = tableHTML(results...)
 	return page{"sweep", fmt.Sprintf("%s: %d of %d", p.Sweep.Experiment, p.Finished, p.Planned), "sweep", p}, err
 }
 
@@ -110,7 +140,7 @@ func plannedRuns(st *store.Store, s *summary.Summary) (map[string]store.Run, err
 		if run, ok := held[e.Run]; ok {
 			runs[e.Run] = run
 		} else if _, begun := runs[e.Run]; !begun {
-			runs[e.Run] = store.Run{Identity: store.Identity{Seed: e.Seed}, Status: waiting}
+			runs[e.Run] = store.Run{Status: waiting}
 		}
 	}
 	return runs, nil
@@ -118,32 +148,43 @@ func plannedRuns(st *store.Store, s *summary.Summary) (map[string]store.Run, err
 
 func (p *progress) count(runs map[string]store.Run) {
 	counts := map[store.Status]int{}
-	var spent, underway float64
 	for _, run := range runs {
-		counts[run.Status]++
-		switch run.Status {
-		case store.Done:
-			spent += run.Seconds
-		case store.Running:
-			underway += float64(run.Steps) / float64(plannedSteps(run))
-			p.Active = append(p.Active, run)
-		case store.Failed:
+		if counts[run.Status]++; run.Status == store.Running || run.Status == store.Failed {
 			p.Active = append(p.Active, run)
 		}
 	}
 	slices.SortFunc(p.Active, func(a, b store.Run) int { return cmp.Or(cmp.Compare(b.Status, a.Status), cmp.Compare(a.ID, b.ID)) })
 	const mostActive = 32
 	p.Active = p.Active[:min(len(p.Active), mostActive)]
-	for _, status := range []store.Status{store.Done, store.Diverged, store.Running, store.Failed, store.Interrupted, waiting} {
-		if counts[status] > 0 {
-			p.Tallies = append(p.Tallies, tally{status, counts[status]})
+	p.Tallies = tallies(counts)
+	p.Stopped, p.Remaining = p.Missing > 0 && counts[store.Running] == 0, remaining(runs)
+}
+
+// remaining guesses how many seconds a sweep still needs, or is 0 if it cannot.
+// Running runs keep their own pace, and one yet to come takes as long as the
+// mean of those that are done or running.
+func remaining(runs map[string]store.Run) float64 {
+	var known, total, running, queued, left, longest float64
+	for _, run := range runs {
+		switch run.Status {
+		case store.Done:
+			known, total = known+1, total+run.Seconds
+		case store.Running:
+			if running++; run.Steps == 0 {
+				queued++
+				continue
+			}
+			whole := run.Seconds * float64(plannedSteps(run)) / float64(run.Steps)
+			known, total = known+1, total+whole
+			left, longest = left+whole-run.Seconds, max(longest, whole-run.Seconds)
+		case waiting, store.Interrupted:
+			queued++
 		}
 	}
-	done, running := float64(counts[store.Done]), float64(counts[store.Running])
-	if p.Stopped = p.Missing > 0 && running == 0; done > 0 && running > 0 {
-		left := float64(p.Missing-counts[store.Failed]) - underway
-		p.Remaining = max(left*spent/done/running, 0)
+	if running == 0 || known == 0 {
+		return 0
 	}
+	return math.Ceil(max(longest, (left+queued*total/known)/running))
 }
 
 // arrange sets the runs in a grid of table rows and datasets, in the plan's order.
@@ -158,9 +199,9 @@ func (p *progress) arrange(runs map[string]store.Run) {
 		}
 		if _, known := rows[label]; !known {
 			rows[label] = len(p.Grid)
-			p.Grid = append(p.Grid, progressRow{label, make([][]slot, len(p.Data))})
+			p.Grid = append(p.Grid, progressRow{label, make([]slots, len(p.Data))})
 		}
 		cell := &p.Grid[rows[label]].Cells[slices.IndexFunc(p.Data, func(d store.Data) bool { return d.Key == e.Data })]
-		*cell = append(*cell, slot{runs[e.Run], e.Variant})
+		*cell = append(*cell, slot{runs[e.Run].ID, e.Seed, runs[e.Run].Status, e.Variant})
 	}
 }

@@ -147,7 +147,9 @@ func (f *Figure) explain(keys ...key) {
 func (f *Figure) addCharts(panels []panel) {
 	switch n := len(panels); {
 	case n == 0:
-	case n <= 2 || n == 4:
+	case n == 1:
+		f.grids = append(f.grids, grid{columns: 1, aspect: 0.33, panels: panels})
+	case n == 2 || n == 4:
 		f.grids = append(f.grids, grid{columns: 2, aspect: 0.5, panels: panels})
 	case n <= 6 || n == 9:
 		f.grids = append(f.grids, grid{columns: 3, aspect: 0.68, panels: panels})

@@ -21,7 +21,13 @@ func firstRun(c summary.Cell) store.Run {
 	return store.Run{}
 }
 
-const chosenOnValidation = "Each dataset shows the method with the best mean validation score (fine MMD), at its first finished seed."
+// account says whose samples are drawn, and repeats the datasets' caveats.
+func (f *Figure) account(datasets []dataset) {
+	f.say("Each dataset shows the method with the best mean validation score (fine MMD), at its first finished seed.", credits(datasets, bestOnValidation))
+	for _, d := range datasets {
+		f.say(d.Notes...)
+	}
+}
 
 // bestOnValidation never looks at a test score. It goes by the fine kernel,
 // which sees the detail that a picture shows. Ties go to the plan's order.

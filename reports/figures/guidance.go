@@ -42,6 +42,7 @@ func guidance(st *store.Store, datasets []dataset) (*Figure, error) {
 		}
 		f.addRow(d.Data, sets)
 		f.say(fmt.Sprintf("Drawn for %s, by best mean validation score and first finished seed: %s.", tables.DataTitle(d.Data), drawn))
+		f.say(d.Notes...)
 	}
 	return f, nil
 }

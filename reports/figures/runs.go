@@ -2,20 +2,17 @@ package figures
 
 import (
 	"fmt"
+	"strings"
 
+	"github.com/rmfbench/rmfbench/reports/listing"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-// runName tells a run from the others in a figure.
-func runName(r store.Run) string {
-	return fmt.Sprintf("Run %d: %s, %s, seed %d", r.ID, r.Method, r.Dataset, r.Seed)
-}
 
 // RunCurves overlays the runs' curves as they stand, a panel for each quantity
 // that any of them has logged: loss, validation MMD and gradient cosine.
 func RunCurves(st *store.Store, runs ...store.Run) (*Figure, error) {
 	f := &Figure{Title: "Curves", Caption: "A long curve is drawn pale, under its mean over " + meanWindow + "."}
-	traces := map[string][]trace{}
+	traces, apart := map[string][]trace{}, listing.Apart(runs)
 	for i, run := range runs {
 		curves, err := st.Curves(run.ID)
 		if err != nil {
@@ -25,7 +22,8 @@ func RunCurves(st *store.Store, runs ...store.Run) (*Figure, error) {
 			traces[name] = append(traces[name], trace{series(curve), seriesPen(i)})
 		}
 		if len(runs) > 1 {
-			f.explain(key{runName(run), seriesPen(i)})
+			name := fmt.Sprintf("Run %d: %s, %s, seed %d, %s", run.ID, run.Method, run.Dataset, run.Seed, apart[i])
+			f.explain(key{strings.TrimSuffix(name, ", "), seriesPen(i)})
 		}
 	}
 	var panels []panel
@@ -43,11 +41,8 @@ func RunCurves(st *store.Store, runs ...store.Run) (*Figure, error) {
 	}
 	if len(panels) == 0 {
 		f.grids = []grid{{columns: 1, aspect: 0.08, panels: []panel{blank("", "No curves are logged")}}}
-	} else if len(panels) == 1 {
-		f.grids = []grid{{columns: 1, aspect: 0.3, panels: panels}}
-	} else {
-		f.grids = []grid{{columns: 2, aspect: 0.5, panels: panels}}
 	}
+	f.addCharts(panels)
 	return f, nil
 }
 

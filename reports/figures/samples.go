@@ -141,7 +141,7 @@ func besideTest(st *store.Store, datasets []dataset) (*Figure, error) {
 		f.addViews(f.show(d.Data, test, samples))
 	}
 	f.enlarge()
-	f.say(chosenOnValidation, credits(datasets, bestOnValidation))
+	f.account(datasets)
 	return f, nil
 }
 
@@ -159,6 +159,7 @@ func overlaid(st *store.Store, datasets []dataset) (*Figure, error) {
 		f.addViews(v, []panel{p})
 	}
 	f.enlarge()
-	f.say(v.caption, chosenOnValidation, credits(datasets, bestOnValidation))
+	f.say(v.caption)
+	f.account(datasets)
 	return f, nil
 }
