@@ -2,44 +2,15 @@ package dashboard
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"html/template"
 	"math"
 	"net/http"
 	"slices"
-	"strconv"
 
-	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-var errNoSweep = errors.New("no sweep is stored")
-
-// A selection is the sweep that a request names, or the latest, among all.
-type selection struct {
-	*summary.Summary
-	All []store.Sweep
-	Tab string
-}
-
-func selectSweep(st *store.Store, r *http.Request) (selection, error) {
-	all, err := st.Sweeps()
-	if err != nil {
-		return selection{}, err
-	}
-	i := 0
-	if id := r.PathValue("sweep"); id != "" {
-		if i = slices.IndexFunc(all, func(s store.Sweep) bool { return strconv.FormatInt(s.ID, 10) == id }); i < 0 {
-			return selection{}, errNoPage
-		}
-	} else if len(all) == 0 {
-		return selection{}, errNoSweep
-	}
-	s, err := summary.Load(st, all[i])
-	return selection{Summary: s, All: all}, err
-}
 
 // waiting is the status of a run that is planned but not begun.
 const waiting store.Status = "waiting"
@@ -103,12 +74,8 @@ func sweepPage(st *store.Store, r *http.Request) (page, error) {
 		return page{}, err
 	}
 	p := progress{selection: chosen, Finished: chosen.Planned - chosen.Missing}
-	runs, err := plannedRuns(st, chosen.Summary)
-	if err != nil {
-		return page{}, err
-	}
-	p.count(runs)
-	p.arrange(runs)
+	p.count()
+	p.arrange()
 	results := tables.Results(p.Summary)
 	for i := range results {
 		results[i].Commands = nil // the page gives the command once, and only if nothing is running
@@ -117,38 +84,9 @@ func sweepPage(st *store.Store, r *http.Request) (page, error) {
 	return page{"sweep", fmt.Sprintf("%s: %d of %d", p.Sweep.Experiment, p.Finished, p.Planned), "sweep", p}, err
 }
 
-// plannedRuns returns every run of the sweep by key, begun or not. It reads only
-// those that the summary does not hold already.
-func plannedRuns(st *store.Store, s *summary.Summary) (map[string]store.Run, error) {
-	held := map[string]store.Run{}
-	for _, c := range s.Cells {
-		for _, run := range slices.Concat(c.Done, c.Diverged) {
-			held[run.Key] = run
-		}
-	}
-	var others []string
-	for _, e := range s.Sweep.Entries {
-		if held[e.Run].ID == 0 {
-			others = append(others, e.Run)
-		}
-	}
-	runs, err := st.Lookup(others)
-	if err != nil {
-		return nil, err
-	}
-	for _, e := range s.Sweep.Entries {
-		if run, ok := held[e.Run]; ok {
-			runs[e.Run] = run
-		} else if _, begun := runs[e.Run]; !begun {
-			runs[e.Run] = store.Run{Status: waiting}
-		}
-	}
-	return runs, nil
-}
-
-func (p *progress) count(runs map[string]store.Run) {
+func (p *progress) count() {
 	counts := map[store.Status]int{}
-	for _, run := range runs {
+	for _, run := range p.runs {
 		if counts[run.Status]++; run.Status == store.Running || run.Status == store.Failed {
 			p.Active = append(p.Active, run)
 		}
@@ -157,7 +95,7 @@ func (p *progress) count(runs map[string]store.Run) {
 	const mostActive = 32
 	p.Active = p.Active[:min(len(p.Active), mostActive)]
 	p.Tallies = tallies(counts)
-	p.Stopped, p.Remaining = p.Missing > 0 && counts[store.Running] == 0, remaining(runs)
+	p.Stopped, p.Remaining = p.Missing > 0 && counts[store.Running] == 0, remaining(p.runs)
 }
 
 // remaining guesses how many seconds a sweep still needs, or is 0 if it cannot.
@@ -188,7 +126,7 @@ func remaining(runs map[string]store.Run) float64 {
 }
 
 // arrange sets the runs in a grid of table rows and datasets, in the plan's order.
-func (p *progress) arrange(runs map[string]store.Run) {
+func (p *progress) arrange() {
 	rows := map[string]int{}
 	for _, e := range p.Sweep.Entries {
 		label := cmp.Or(e.Label, e.Method)
@@ -201,7 +139,7 @@ func (p *progress) arrange(runs map[string]store.Run) {
 			rows[label] = len(p.Grid)
 			p.Grid = append(p.Grid, progressRow{label, make([]slots, len(p.Data))})
 		}
-		cell := &p.Grid[rows[label]].Cells[slices.IndexFunc(p.Data, func(d store.Data) bool { return d.Key == e.Data })]
-		*cell = append(*cell, slot{runs[e.Run].ID, e.Seed, runs[e.Run].Status, e.Variant})
+		cell := &p.Grid[rows[label]].Cells[column(p.Data, e)]
+		*cell = append(*cell, slot{p.runs[e.Run].ID, e.Seed, p.runs[e.Run].Status, e.Variant})
 	}
 }
