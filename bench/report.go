@@ -62,6 +62,9 @@ func (c *reportCommand) Run(a *app) error {
 		return err
 	}
 	defer st.Close()
+	if st.SameFile(c.Out) {
+		return fault.Input("--out %s is the store itself; name another file", c.Out)
+	}
 	catalog, err := summary.Open(st, c.Experiment)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 type contest struct {
 	subject, rival string
 	measure        string // for readers, such as "MMD"
+	kind           string // of the places, if they are not datasets
 	higherWins     bool
 	bouts          []bout
 }
@@ -80,11 +81,27 @@ func (c contest) places(test func(bout) bool) string {
 	}
 	switch {
 	case len(in) > 2 && len(out) == 0:
-		return fmt.Sprintf("all %d", len(in))
+		return fmt.Sprintf("all %d %s", len(in), cmp.Or(c.kind, "datasets"))
 	case len(in) > 5 && len(out) < 3:
 		return "all but " + tables.List(out)
 	}
 	return tables.List(in)
+}
+
+// gist counts the verdicts, in a sentence.
+func (c contest) gist() string {
+	counts := map[string]int{}
+	for _, b := range c.bouts {
+		counts[c.verdict(b)]++
+	}
+	judged := len(c.bouts) - counts[unjudged]
+	if judged == 0 {
+		return ""
+	}
+	if counts[noise] == judged {
+		return fmt.Sprintf("By %s, %s cannot be told from %s.", c.measure, c.subject, c.rival)
+	}
+	return fmt.Sprintf("By %s, %s beats %s on %d of %d %s, and loses on %d.", c.measure, c.subject, c.rival, counts[better], judged, cmp.Or(c.kind, "datasets"), counts[worse])
 }
 
 // sentences state the verdicts, and how they stand to the paper's order.
@@ -157,6 +174,13 @@ func (s *span) add(place string, stat summary.Stat, scale float64) {
 	if stat.Finite() {
 		*s = append(*s, located{place, stat.Mean * scale})
 	}
+}
+
+func (s span) mean() (mean float64) {
+	for _, l := range s {
+		mean += l.value / float64(len(s))
+	}
+	return mean
 }
 
 // text gives the extremes, each with a format for one number.

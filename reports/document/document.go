@@ -3,6 +3,7 @@
 package document
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -89,7 +90,8 @@ func (d *Document) addAnswers() error {
 		s := section{level: 3, heading: fmt.Sprintf("%d. %s", i+1, q.text), bullets: a.sentences, tables: a.evidence}
 		switch {
 		case len(a.sentences) > 0:
-			s.paragraphs = []string{q.claim + " From " + tables.List(sources) + ":"}
+			ours := cmp.Or(strings.Join(a.gists, " "), "these runs allow no verdict.")
+			s.paragraphs = []string{q.claim, "Our answer: " + ours, "In detail, from " + tables.List(sources) + ":"}
 			if notes := dataNotes(parts); notes != "" {
 				s.bullets = append(s.bullets, "About the data: "+notes)
 			}

@@ -44,7 +44,7 @@ func says(t *testing.T, d *Document, wants ...string) {
 	t.Helper()
 	var text string
 	for _, s := range d.sections {
-		text += strings.Join(s.bullets, "\n") + "\n"
+		text += strings.Join(append(s.paragraphs, s.bullets...), "\n") + "\n"
 	}
 	for _, want := range wants {
 		if !strings.Contains(text, want) {
@@ -64,6 +64,7 @@ func TestAnswersFollowTheMeasurements(t *testing.T) {
 			return map[string]float64{"mmd": mt[e.Dataset], "cosine_mean": mt[e.Dataset] - 0.1, "conflict_share": 2 * mt[e.Dataset]}
 		})}),
 		"conflict in 10% (earthquake) to 40% (flood) of the steps", "negative on earthquake; within noise of zero on fire; positive on flood",
+		"RMF-MT beats RMF on 1 of 3 datasets, and loses on 1.",
 		"RMF-MT against RMF, by MMD: better on earthquake; worse on flood; within noise on fire.",
 		"agrees with the paper on earthquake.", "disagrees with the paper, which has the opposite order, on flood.", "ranks the two on fire, where our seeds do not")
 }

@@ -23,6 +23,7 @@ type question struct {
 
 // An answer is computed from stored measurements alone.
 type answer struct {
+	gists     []string // the answer in short
 	sentences []string
 	evidence  []tables.Table
 }
@@ -34,6 +35,15 @@ func (a *answer) say(format string, args ...any) {
 func (a *answer) judge(contests ...contest) {
 	for _, c := range contests {
 		a.sentences = append(a.sentences, c.sentences()...)
+	}
+}
+
+// lead makes contests part of the short answer.
+func (a *answer) lead(contests ...contest) {
+	for _, c := range contests {
+		if gist := c.gist(); gist != "" {
+			a.gists = append(a.gists, gist)
+		}
 	}
 }
 
@@ -124,12 +134,16 @@ func conflicts(all []ground) (a answer) {
 		var clauses []string
 		for i, word := range []string{"negative", "within noise of zero", "positive"} {
 			if places := sign.places(func(b bout) bool { return b.Bounded() && b.Sign() == i-1 }); places != "" {
-				clauses = append(clauses, "; "+word+" on "+places)
+				clauses = append(clauses, word+" on "+places)
 			}
 		}
-		a.say("On %s, RMF-MT's two gradients conflict in %s of the steps. Their mean cosine is %s%s.",
-			tables.Count(len(shares), "dataset"), shares.text("%.0f%%"), cosines.text("%+.2f"), strings.Join(clauses, ""))
+		a.gists = append(a.gists, fmt.Sprintf("The gradients conflict in %.0f%% of RMF-MT's steps, on average over datasets.", shares.mean()))
+		a.say("RMF-MT's two gradients conflict in %s of the steps, and their mean cosine is %s.", shares.text("%.0f%%"), cosines.text("%+.2f"))
+		if clauses != nil {
+			a.say("Over seeds, the mean cosine is %s.", strings.Join(clauses, "; "))
+		}
 	}
+	a.lead(coarse)
 	a.judge(coarse, fine)
 	a.evidence = coarse.evidence()
 	return a
@@ -172,6 +186,7 @@ func oneStep(all []ground) (a answer) {
 		a.say("Validation chooses between RMF and RMF-MT on each dataset, and likewise the best baseline among the RCT, GFM and EMF runs. At 1 NFE the choice scores %s times the floor, "+
 			"which is a perfect sampler's MMD; at the fine scale, %s times.", floors.text("%.2f"), fineFloors.text("%.2f"))
 	}
+	a.lead(coarse, euler)
 	a.judge(coarse, fine, euler)
 	for _, n := range slices.Sorted(maps.Keys(longer)) {
 		a.judge(*longer[n])
@@ -196,7 +211,7 @@ func guidance(all []ground) (a answer) {
 // same method, or else against the guided network's own without a label.
 func steer(a *answer, g ground, guided summary.Cell, cells []summary.Cell) {
 	name := tables.GuidedName(guided)
-	classes := contest{subject: "guided " + name, rival: "its samples without a label", measure: "MMD to a class"}
+	classes := contest{subject: "guided " + name, rival: "its samples without a label", measure: "MMD to a class", kind: "classes"}
 	rival, prefix := guided, "mmd_unguided"
 	if i := slices.IndexFunc(cells, func(c summary.Cell) bool {
 		return len(c.Done) > 0 && c.Method == guided.Method && !tables.Guided(c)
@@ -225,6 +240,7 @@ func steer(a *answer, g ground, guided summary.Cell, cells []summary.Cell) {
 		order = cmp.Compare(with, without)
 	}
 	mixture.add(g.place, summary.Compare(rival, prefix, guided, "mmd"), order)
+	a.lead(classes)
 	a.judge(classes, mixture)
 	a.evidence = append(a.evidence, classes.evidence()...)
 }
@@ -232,7 +248,7 @@ func steer(a *answer, g ground, guided summary.Cell, cells []summary.Cell) {
 func dimension(all []ground) (a answer) {
 	slices.SortStableFunc(all, func(x, y ground) int { return cmp.Compare(x.data.Ambient, y.data.Ambient) })
 	var shares []string
-	uniform := contest{subject: "RMF", rival: "uniform noise", measure: "MMD"}
+	uniform := contest{subject: "RMF", rival: "uniform noise", measure: "MMD", kind: "spheres"}
 	for i, g := range all {
 		all[i].place = fmt.Sprint("d = ", g.data.Ambient)
 		ours, ok := g.best("rmf")
@@ -246,12 +262,13 @@ func dimension(all []ground) (a answer) {
 		}
 	}
 	if len(shares) > 0 {
+		a.gists = append(a.gists, fmt.Sprintf("On the largest sphere, the share of RMF's samples inside the band is %s.", shares[len(shares)-1]))
 		a.say("The share of RMF's samples inside the band is %s.", tables.List(shares))
 	}
 	a.judge(uniform)
 	for _, method := range []string{"emf", "rfm"} {
-		mmd := contest{subject: "RMF", rival: strings.ToUpper(method), measure: "MMD"}
-		band := contest{subject: "RMF", rival: mmd.rival, measure: "the share inside the band", higherWins: true}
+		mmd := contest{subject: "RMF", rival: strings.ToUpper(method), measure: "MMD", kind: "spheres"}
+		band := contest{subject: "RMF", rival: mmd.rival, measure: "the share inside the band", kind: "spheres", higherWins: true}
 		for _, g := range all {
 			ours, has := g.best("rmf")
 			if rival, ok := g.best(method); has && ok {
@@ -259,6 +276,7 @@ func dimension(all []ground) (a answer) {
 				band.enter(g.place, ours, rival, "in_band")
 			}
 		}
+		a.lead(band)
 		a.judge(mmd, band)
 	}
 	return a

@@ -20,6 +20,8 @@ type Summary struct {
 	Planned, Missing int
 	// Results are its other runs, with the teachers and every setting of a grid.
 	Results []store.Run
+	// Stale names the outside samples of its data that only another scorer has scored.
+	Stale []string
 }
 
 // Load reads a sweep's runs, and the outside runs that were scored on the same
@@ -86,6 +88,13 @@ func New(sweep store.Sweep, data []store.Data, runs map[string]store.Run, outsid
 		s.Cells = append(s.Cells, decide(rivals[p], s.Selector()))
 	}
 	s.Cells = append(s.Cells, outsideCells(data, runs, outside)...)
+	for _, run := range outside {
+		_, shown := s.At(Cell{Method: run.Method, Outside: true}, run.Dataset)
+		ours := slices.ContainsFunc(s.Results, func(r store.Run) bool { return r.Data == run.Data })
+		if ours && !shown && run.Status.IsResult() && !slices.Contains(s.Stale, run.Method) {
+			s.Stale = append(s.Stale, run.Method)
+		}
+	}
 	for _, c := range s.Cells {
 		bySeed := func(a, b store.Run) int { return cmp.Compare(a.Seed, b.Seed) }
 		slices.SortFunc(c.Done, bySeed)

@@ -71,11 +71,17 @@ func TestOutsideRunsJoinOnlyTheSameDataAndScorer(t *testing.T) {
 		storetest.Fill(t, st, storetest.Spec{Methods: []string{"rmf"}, Variants: []string{file.variant}, Seeds: []int64{0}, Datasets: []storetest.Dataset{{Name: file.dataset}},
 			Edit: func(_ *store.Entry, r *store.Run, _ store.Curves) {
 				r.Outside, r.Scorer, r.Metrics["mmd"] = true, file.scorer, file.mmd
+				if file.scorer != storetest.Scorer {
+					r.Method = "stale"
+				}
 			}})
 	}
 	s := load(t, st, storetest.Spec{Methods: []string{"rmf"}})
 	if rows := s.Rows(); len(rows) != 2 || len(rows[0].Done) != 3 || !rows[1].Outside || !slices.Equal(rows[1].Values("mmd"), []float64{2}) {
 		t.Errorf("got %+v", rows)
+	}
+	if !slices.Equal(s.Stale, []string{"stale"}) {
+		t.Errorf("stale: %q", s.Stale)
 	}
 }
 

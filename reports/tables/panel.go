@@ -94,6 +94,9 @@ func (p panel) table(o Options) Table {
 	for i, row := range measured {
 		t.Rows = append(t.Rows, Row{Cells: row, Rule: i == 0 || p.rows[i].rule})
 	}
+	if len(p.Stale) > 0 && p.columns[0].metric == "mmd" {
+		t.Notes = append(slices.Clip(t.Notes), "Left out, because another version of the scoring code scored them: "+List(p.Stale)+". Run bench score on them again.")
+	}
 	if o.Paper {
 		p.addPublished(&t, measured)
 	}

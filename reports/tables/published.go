@@ -56,7 +56,7 @@ var publications = []publication{
 		"rmf-mt | 0.049 | 0.039 | 0.035 | 0.061",
 	}, "The generator of their Cone, Fisher and Line is unpublished, so figures on stand-ins for those do not compare."},
 	{4, "mmd", "so3-mixture", []string{"unconditional | 0.439", "guided | 0.234"},
-		"Their mixture has their own Cone and Fisher, whose generator is unpublished."},
+		"The paper does not say whether its model was RMF or RMF-MT."},
 	{4, "mmd_class_cone", "so3-mixture", []string{"guided | 0.115"}, ""},
 	{4, "mmd_class_fisher", "so3-mixture", []string{"guided | 0.159"}, ""},
 	{4, "mmd_class_swiss-roll", "so3-mixture", []string{"guided | 0.546"}, ""},
@@ -158,7 +158,7 @@ func Published(method, metric, dataset string) (float64, bool) {
 	return v, err == nil
 }
 
-const publishedNote = `"paper" columns are the figures of Zhong et al. (arXiv 2603.10718), from their own settings (Tables 10 and 11).`
+const publishedNote = `The “paper” columns are the figures of Zhong et al. (arXiv 2603.10718), from their own settings (Tables 10 and 11).`
 
 // addPublished sets the figures beside the measured rows, and adds a row for each
 // method that only the paper's table has.

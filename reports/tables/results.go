@@ -111,9 +111,9 @@ func nfePanels(s *summary.Summary) (panels []panel) {
 func guidancePanels(s *summary.Summary) (panels []panel) {
 	for _, d := range s.Data {
 		p := newPanel(s.Only(func(_ summary.Cell, other store.Data) bool { return other.Key == d.Key }), "mmd")
-		p.id, p.title = "classes-"+d.Name, p.title+" by class on "+DataTitle(d)
+		p.id, p.title = "classes-"+distinctSlug(d), p.title+" by class on "+DataTitle(d)
 		p.notes = append(p.notes, "Guided samples are drawn with the column's label, and with uniform labels for the mixture. "+
-			`"No label" rows sample the same network without one. The last column has the fine-scale kernel.`)
+			`“No label” rows sample the same network without one. The last column has the fine-scale kernel.`)
 		bare := d
 		bare.Notes = nil
 		p.notes = append(p.notes, d.Notes...)
@@ -130,6 +130,14 @@ func guidancePanels(s *summary.Summary) (panels []panel) {
 		panels = append(panels, p)
 	}
 	return panels
+}
+
+// distinctSlug keeps apart the datasets whose names Slug would reduce to the same.
+func distinctSlug(d store.Data) string {
+	if Slug(d.Name) == d.Name && len(d.Name) <= 24 {
+		return d.Name
+	}
+	return Slug(fmt.Sprintf("%.8s-%s", d.Key, d.Name))
 }
 
 func guidanceRows(r panelRow) []panelRow {

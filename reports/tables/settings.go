@@ -109,7 +109,7 @@ func settingsTable(columns []settingsColumn, o Options) Table {
 		add(key, key, i == 0)
 	}
 	if slices.ContainsFunc(sizes, func(c Cell) bool { return c.Paper != "" }) {
-		t.Notes = append(t.Notes, `"paper" columns are the settings of Zhong et al. (arXiv 2603.10718).`, publishedSettings.caveat)
+		t.Notes = append(t.Notes, `The “paper” columns are the settings of Zhong et al. (arXiv 2603.10718).`, publishedSettings.caveat)
 	}
 	return t
 }
