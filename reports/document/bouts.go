@@ -187,8 +187,10 @@ func (s span) mean() (mean float64) {
 func (s span) text(format string) string {
 	byValue := func(a, b located) int { return cmp.Compare(a.value, b.value) }
 	low, high := slices.MinFunc(s, byValue), slices.MaxFunc(s, byValue)
-	if len(s) == 1 {
-		return fmt.Sprintf(format+" (%s)", low.value, low.place)
+	if text := fmt.Sprintf(format, low.value); len(s) == 1 {
+		return text + " (" + low.place + ")"
+	} else if text == fmt.Sprintf(format, high.value) {
+		return text
 	}
 	return fmt.Sprintf(format+" (%s) to "+format+" (%s)", low.value, low.place, high.value, high.place)
 }

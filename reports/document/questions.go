@@ -155,6 +155,7 @@ func oneStep(all []ground) (a answer) {
 	coarse := contest{subject: subject, rival: strongest, measure: paperMeasure(all)}
 	fine := contest{subject: subject, rival: strongest, measure: fineMeasure}
 	euler := contest{subject: subject, rival: "RFM at 1 NFE", measure: paperMeasure(all)}
+	fitted := contest{subject: subject, rival: "a fitted mixture, which has no network", measure: fineMeasure}
 	longer := map[int]*contest{}
 	for _, g := range all {
 		ours, ok := g.best("rmf", "rmf-mt")
@@ -169,6 +170,9 @@ func oneStep(all []ground) (a answer) {
 		if rival, ok := g.best("rct", "g-psd", "g-esd", "g-lsd", "emf"); ok {
 			coarse.enter(g.place, ours, rival, g.paperMetric())
 			fine.enter(g.place, ours, rival, "mmd_fine")
+		}
+		if mixture, ok := g.best("mixture"); ok {
+			fitted.enter(g.place, ours, mixture, "mmd_fine")
 		}
 		rfm, ok := g.best("rfm")
 		if !ok {
@@ -187,7 +191,7 @@ func oneStep(all []ground) (a answer) {
 			"which is a perfect sampler's MMD; at the fine scale, %s times.", floors.text("%.2f"), fineFloors.text("%.2f"))
 	}
 	a.lead(coarse, euler)
-	a.judge(coarse, fine, euler)
+	a.judge(coarse, fine, fitted, euler)
 	for _, n := range slices.Sorted(maps.Keys(longer)) {
 		a.judge(*longer[n])
 	}

@@ -29,7 +29,7 @@ var recipes = [Last + 1]recipe{
 	4: {"", "guidance", labelled, nil, guidancePanels},
 	5: {"on hyperspheres", "hypersphere", onBand, nil, showing("mmd", "mmd_fine", "epochs_to_converge", "in_band")},
 	6: {"of the MeanFlow variants on the sphere", "sphere", variantOnSphere, hasVariant, showing("mmd", "mmd_fine")},
-	7: {"", "throughput", func(c summary.Cell, _ store.Data) bool { return builtIn(c) }, nil, speedPanels},
+	7: {"", "throughput", hasNetwork, nil, speedPanels},
 	8: {"on the sphere", "sphere", onSphere, hasNLL, showing("nll")},
 	9: {"on tori", "torus", on("torus"), hasNLL, showing("nll")},
 	10: {"on the sphere and tori", "sphere", func(c summary.Cell, d store.Data) bool {

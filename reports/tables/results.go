@@ -88,7 +88,7 @@ func nfePanels(s *summary.Summary) (panels []panel) {
 	if len(counts) == 1 {
 		return nil
 	}
-	for _, p := range present(s.Only(func(c summary.Cell, _ store.Data) bool { return builtIn(c) }), "mmd", "mmd_fine") {
+	for _, p := range present(s.Only(hasNetwork), "mmd", "mmd_fine") {
 		rows := p.rows
 		p.id, p.title = p.id+"-by-nfe", strings.Replace(p.title, "at 1 NFE", "by number of network evaluations", 1)
 		p.rows, p.direction, p.notes = nil, 0, nil
@@ -195,6 +195,12 @@ func speedPanels(s *summary.Summary) []panel {
 
 // builtIn reports whether a cell's method is one that this program trains.
 func builtIn(c summary.Cell) bool { return !c.Outside && slices.Contains(methods.Keys(), c.Method) }
+
+// hasNetwork reports whether a cell's method takes optimiser steps and network evaluations.
+func hasNetwork(c summary.Cell, _ store.Data) bool {
+	m, err := methods.Find(c.Method)
+	return err == nil && !c.Outside && !m.NoNetwork
+}
 
 // logsCosine reports whether a cell's runs logged the gradient cosine.
 func logsCosine(c summary.Cell, _ store.Data) bool { return len(c.Values("cosine_mean")) > 0 }

@@ -123,9 +123,10 @@ func (c settingsColumn) tallies() map[string]*tally {
 		}
 		settings := maps.Clone(cell.Settings())
 		settings["coordinates"] = c.data.Ambient
-		steps, _ := settings["train.steps"].(float64)
-		batch, _ := settings["train.batch"].(float64)
-		settings["epochs"] = FormatNumber(steps*batch/float64(c.data.Train), 1)
+		if steps, trains := settings["train.steps"].(float64); trains {
+			batch, _ := settings["train.batch"].(float64)
+			settings["epochs"] = FormatNumber(steps*batch/float64(c.data.Train), 1)
+		}
 		for key, value := range settings {
 			if strings.HasPrefix(key, "score.") || strings.HasPrefix(key, "guidance.") && len(c.data.Classes) == 0 {
 				continue
