@@ -116,25 +116,28 @@ func (r *reader) findColumns() ([]int, error) {
 		return known, nil
 	case r.count != 0 && len(numeric) == r.count && anonymous, r.count == 0 && len(numeric) > 0 && len(doubtful) == 0 && len(known) == 0:
 		return numeric, nil
+	}
+	return nil, r.doubt(numeric, slices.Concat(known, unknown))
+}
+
+// doubt says why findColumns has no answer. The likely columns serve as an example.
+func (r *reader) doubt(numeric, likely []int) error {
+	t, name := r.table, r.coords.name
+	switch {
 	case len(numeric) == 0:
-		return nil, t.Errorf("no column holds numbers")
+		return t.Errorf("no column holds numbers")
+	case len(numeric) >= MinPoints && len(t.Head) < MinPoints && len(t.Head) == r.count:
+		return t.Errorf("there are %s of %d numbers; transpose it, so that each point is one row", table.Counted(len(t.Head), "row"), len(numeric))
+	case r.samples:
+		return t.Errorf("there are numbers in %s, but a point has the %d coordinates of coords %q; keep just those columns, or say which coords the file has", t.Describe(numeric...), r.count, name)
+	case len(numeric) < r.count:
+		return t.Errorf("coords %q takes %d columns, but there are numbers only in %s", name, r.count, t.Describe(numeric...))
+	case r.count != 0:
+		return t.Errorf("cannot tell which of %s are the %d coordinates of coords %q; write columns = [%s], putting each one's position or quoted name", t.Describe(numeric...), r.count, name, strings.Join(r.coords.header(nil), ", "))
+	case len(likely) == 0:
+		likely = numeric
 	}
-	wanted := "the coordinates"
-	if r.count != 0 {
-		wanted = fmt.Sprintf("the %d coordinates", r.count)
-	}
-	if r.samples {
-		return nil, t.Errorf("there are numbers in %s, but a point has %s of coords %q; keep just those columns, or say which coords the file has", t.Describe(numeric...), wanted, r.coords.name)
-	}
-	if len(numeric) < r.count {
-		return nil, t.Errorf("coords %q takes %d columns, but there are numbers only in %s", r.coords.name, r.count, t.Describe(numeric...))
-	}
-	if r.count != 0 {
-		unknown = numeric[len(numeric)-r.count:]
-	} else if unknown = slices.Concat(known, unknown); len(unknown) == 0 {
-		unknown = numeric
-	}
-	return nil, t.Errorf("cannot tell which of %s are %s of coords %q; list them in order, by name or position, as in %s", t.Describe(numeric...), wanted, r.coords.name, setting(unknown))
+	return t.Errorf("cannot tell which of %s are the coordinates of coords %q; list them in order, by name or position, as in %s", t.Describe(numeric...), name, setting(likely[:min(len(likely), 12)]))
 }
 
 func setting(columns []int) string {

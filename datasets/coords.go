@@ -119,7 +119,7 @@ func embedding(m geometry.Manifold) *coords {
 
 func same(row, x []float64) { copy(row, x) }
 
-// header names the columns of a point of m.
+// header names the columns of a point of m, which matters only without roles.
 func (c *coords) header(m geometry.Manifold) []string {
 	var names []string
 	for _, role := range c.roles {
