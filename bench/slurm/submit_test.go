@@ -5,6 +5,7 @@ package slurm
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,13 +13,14 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 const sweepFile = `name     = "it's \"#1\" $(false) %a"
 methods  = ["rmf", "rmf-mt"]
 seeds    = [0, 1]
 network  = {layers = 3, width = 32}
-train    = {steps = 20000, batch = 64}
+train    = {steps = 80000, batch = 64}
 slurm    = {tasks = 9, cpus = 1}
 
 [dataset."<script>|x"]
@@ -65,12 +67,17 @@ func TestOnSlurm(t *testing.T) {
 			t.Fatalf("want %q in:\n%s", want, text)
 		}
 	}
-	awaitCheckpoint := func(folder, task string) {
+	// interrupt gives a command once a task trains, and waits for its checkpoint.
+	interrupt := func(folder, task, command string, args ...string) {
+		await(t, "task "+task, func() bool {
+			log, _ := os.ReadFile(filepath.Join(folder, "task-"+task+".log"))
+			return strings.Contains(string(log), "to run")
+		})
+		time.Sleep(time.Second / 2)
+		run(t, command, args...)
 		await(t, "a checkpoint", func() bool {
-			if run(t, "squeue", "--noheader") == "" {
-				t.Fatal("the tasks ended without a checkpoint")
-			}
-			return run(t, "sh", "-c", `find "$0" -name 'checkpoint*' 2>/dev/null; :`, filepath.Join(folder, "task-"+task+".db.files")) != ""
+			found, _ := fs.Glob(os.DirFS(folder), "task-"+task+".db.files/*/*/checkpoint*")
+			return len(found) > 0
 		})
 	}
 	points := "lat,lon\n"
@@ -85,11 +92,12 @@ func TestOnSlurm(t *testing.T) {
 	// MaxArraySize cuts nine tasks down to four. Edits after submitting do not reach them.
 	array, _, folder := submit("sweep.toml")
 	write("points.csv", "spoilt")
-	_, _, slowFolder := submit("slow.toml")
+	interrupt(folder, "2", "scontrol", "requeue", array+"_2")
 	contains(run(t, "scontrol", "show", "job", array), `JobName=it's "#1" $(false) %a`)
-	awaitCheckpoint(folder, "2")
-	run(t, "scontrol", "requeue", array+"_2")
 	write("points.csv", points)
+
+	// Another experiment meanwhile meets its time limit, and is not queued twice.
+	_, _, slowFolder := submit("slow.toml")
 	again, _ := exec.Command(bench, "submit", "slow.toml").CombinedOutput()
 	contains(string(again), "still in the queue")
 	run(t, bench, "run", "sweep.toml", "--db", "local.db", "--set", "seeds=[0,1,2]")
@@ -105,8 +113,7 @@ func TestOnSlurm(t *testing.T) {
 	// A further seed is cancelled midway, merge job and all. The next submission
 	// gathers its checkpoints and goes on.
 	array, merge, folder := submit("sweep.toml", "--set", "seeds=[0,1,2]")
-	awaitCheckpoint(folder, "3")
-	run(t, "scancel", merge, array)
+	interrupt(folder, "3", "scancel", merge, array)
 	awaitEmptyQueue(t)
 	_, _, folder = submit("sweep.toml", "--set", "seeds=[0,1,2]")
 	awaitEmptyQueue(t)
