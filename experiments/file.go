@@ -21,9 +21,7 @@ import (
 // maxFile is the size of the largest experiment file, in bytes.
 const maxFile = 256 << 10
 
-// The pattern takes the TOML files and the folder paper.
-//
-//go:embed *[lr]
+//go:embed *.toml paper/*.toml
 var shipped embed.FS
 
 // A table is a TOML table as the parser gives it.
