@@ -57,10 +57,10 @@ func (r Result) table() tables.Table {
 	for _, verdict := range []Verdict{Incomparable, Regression, Improved, Pass} {
 		for _, c := range r.with(verdict) {
 			if c.Reason != "" {
-				t.AddText(c.Place.String(), c.Metric, "", "", "", "", fmt.Sprintf("%s: %s", verdict, c.Reason))
+				t.AddText(c.String(), c.Metric, "", "", "", "", fmt.Sprintf("%s: %s", verdict, c.Reason))
 				continue
 			}
-			t.AddText(c.Place.String(), c.Metric, fmt.Sprintf("%.4f", c.Baseline), fmt.Sprintf("%.4f", c.Current),
+			t.AddText(c.String(), c.Metric, fmt.Sprintf("%.4f", c.Baseline), fmt.Sprintf("%.4f", c.Current),
 				fmt.Sprintf("%+.0f%%", 100*(c.Current/c.Baseline-1)), fmt.Sprintf("%.4f", c.Limit), string(verdict))
 		}
 	}
@@ -90,7 +90,7 @@ func (r Result) writeJUnit(w io.Writer) error {
 	}
 	s := suite{r.Experiment, len(r.Comparisons), len(r.with(Regression)), len(r.with(Incomparable)), nil}
 	for _, c := range r.Comparisons {
-		test := testCase{Class: r.Experiment, Name: c.Metric + " of " + c.Place.String(), Output: c.detail()}
+		test := testCase{Class: r.Experiment, Name: c.Metric + " of " + c.String(), Output: c.detail()}
 		switch c.Verdict {
 		case Regression:
 			test.Failure = &problem{c.detail(), c.Verdict}
