@@ -39,7 +39,7 @@ var recipes = []recipe{
 	{"8", "Samples and test points on SO(3)", "a finished run on SO(3)",
 		func(d store.Data, c summary.Cell) bool { return d.Manifold == "so3" && finished(d, c) }, besideTest},
 	{"curves", "Learning curves", "a run that has finished training",
-		func(_ store.Data, c summary.Cell) bool { return !c.Outside && len(c.Done)+len(c.Diverged) > 0 }, learning},
+		func(_ store.Data, c summary.Cell) bool { return trained(c) }, learning},
 	{"nfe", "MMD against network evaluations", "a run scored with several values of score.nfe",
 		func(_ store.Data, c summary.Cell) bool { return len(evaluations(c)) > 1 }, againstNFE},
 	{"samples", "Samples beside test points", "a finished run", finished, besideTest},
@@ -150,10 +150,10 @@ func (f *Figure) addCharts(panels []panel) {
 	case n == 1:
 		f.grids = append(f.grids, grid{columns: 1, aspect: 0.33, panels: panels})
 	case n == 2 || n == 4:
-		f.grids = append(f.grids, grid{columns: 2, aspect: 0.5, panels: panels})
+		f.grids = append(f.grids, grid{columns: 2, aspect: 0.58, panels: panels})
 	case n <= 6 || n == 9:
-		f.grids = append(f.grids, grid{columns: 3, aspect: 0.68, panels: panels})
+		f.grids = append(f.grids, grid{columns: 3, aspect: 0.78, panels: panels})
 	default:
-		f.grids = append(f.grids, grid{columns: 4, aspect: 0.75, panels: panels})
+		f.grids = append(f.grids, grid{columns: 4, aspect: 0.85, panels: panels})
 	}
 }

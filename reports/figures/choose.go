@@ -23,15 +23,19 @@ func firstRun(c summary.Cell) store.Run {
 
 // account says whose samples are drawn, and repeats the datasets' caveats.
 func (f *Figure) account(datasets []dataset) {
-	f.say("Each dataset shows the method with the best mean validation score (fine MMD), at its first finished seed.", credits(datasets, bestOnValidation))
+	f.say("Among networks, the one drawn has the best mean validation score (fine MMD) and is sampled in one step.", credits(datasets, bestOnValidation))
 	for _, d := range datasets {
 		f.say(d.Notes...)
 	}
 }
 
 // bestOnValidation never looks at a test score. It goes by the fine kernel,
-// which sees the detail that a picture shows. Ties go to the plan's order.
+// which sees the detail that a picture shows, and takes a cell without a network
+// only if there is no other. Ties go to the plan's order.
 func bestOnValidation(cells []summary.Cell) summary.Cell {
+	if networks := only(cells, trained); len(networks) > 0 {
+		cells = networks
+	}
 	score := func(c summary.Cell) float64 {
 		if stat := c.Stat("val_mmd_fine"); stat.N > 0 && drawable(stat.Mean) {
 			return stat.Mean
@@ -40,6 +44,9 @@ func bestOnValidation(cells []summary.Cell) summary.Cell {
 	}
 	return slices.MinFunc(cells, func(a, b summary.Cell) int { return cmp.Compare(score(a), score(b)) })
 }
+
+// trained tells our networks from baselines and outside programs, which take no steps.
+func trained(c summary.Cell) bool { return firstRun(c).Steps > 0 }
 
 func logsCosine(c summary.Cell) bool {
 	run := firstRun(c)

@@ -19,7 +19,7 @@ type trace struct {
 
 // chart draws traces against the step. A long one is a pale line through all
 // its spikes, under its running mean.
-func chart(title, quantity string, traces []trace) panel {
+func chart(title string, y quantity, traces []trace) panel {
 	const stretches = 300 // about one to a point of the widest panel
 	var raw, smooth []plot.Plotter
 	steps, values := 1.0, span{}
@@ -39,12 +39,12 @@ func chart(title, quantity string, traces []trace) panel {
 	if !values.any {
 		return blank(title, "No finite value is logged")
 	}
-	return panel{title: title, x: linearAxis("Step", 0, steps), y: values.fit(quantity, 8), marks: append(raw, smooth...)}
+	return panel{title: title, x: linearAxis("Step", 0, steps), y: values.fit(y.label, y.logFrom), marks: append(raw, smooth...)}
 }
 
 // cosineChart is a chart from −1 to 1, with a line where conflict begins.
 func cosineChart(title string, traces []trace) panel {
-	p := chart(title, "", traces)
+	p := chart(title, quantity{}, traces)
 	if p.x.ticks != nil {
 		p.y = steppedAxis("Gradient cosine", -1.04, 1.04, 0.5)
 		p.marks = append(p.marks, rule(0))
@@ -94,10 +94,14 @@ func cosines(st *store.Store, datasets []dataset) (*Figure, error) {
 	return f, nil
 }
 
-// quantities are the learning curves: their names in the store, and on an axis.
-var quantities = []struct{ name, label string }{
-	{"loss", "Training loss"}, {"val_mmd", "Validation MMD"}, {"val_mmd_fine", "Validation fine MMD"},
+// A quantity is a learning curve: its name in the store, its name on an axis,
+// and the ratio of its extremes from which that axis is logarithmic.
+type quantity struct {
+	name, label string
+	logFrom     float64
 }
+
+var quantities = []quantity{{"loss", "Training loss", 8}, {"val_mmd", "Validation MMD", 2}, {"val_mmd_fine", "Validation fine MMD", 2}}
 
 // learning draws the loss and the validation MMD of every row of the sweep.
 func learning(st *store.Store, datasets []dataset) (*Figure, error) {
@@ -128,7 +132,7 @@ func learning(st *store.Store, datasets []dataset) (*Figure, error) {
 		}
 		for i, q := range shown {
 			if len(traces[i]) > 0 {
-				panels[i] = append(panels[i], chart(tables.DataTitle(d.Data), q.label, traces[i]))
+				panels[i] = append(panels[i], chart(tables.DataTitle(d.Data), q, traces[i]))
 			}
 		}
 	}

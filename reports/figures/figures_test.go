@@ -159,9 +159,12 @@ func TestOffers(t *testing.T) {
 }
 
 func TestSamplesAreChosenOnValidationAlone(t *testing.T) {
-	st, s := load(t, storetest.Spec{Samples: 10, Edit: func(_ *store.Entry, r *store.Run, _ store.Curves) {
+	st, s := load(t, storetest.Spec{Methods: []string{"mixture", "rmf", "rfm"}, Samples: 10, Edit: func(_ *store.Entry, r *store.Run, _ store.Curves) {
 		test, validation := 0.01, 0.9
-		if r.Method == "rfm" {
+		switch r.Method {
+		case "mixture":
+			r.Steps, validation = 0, 0.01
+		case "rfm":
 			test, validation = 0.9-0.1*float64(r.Seed), 0.5-0.1*float64(r.Seed)
 		}
 		r.Metrics = map[string]float64{"mmd": test, "mmd_fine": test, "val_mmd_fine": validation}

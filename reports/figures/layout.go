@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -94,7 +95,10 @@ func (p *page) addGrid(g grid) {
 	for i, panel := range g.panels {
 		plots[i] = panel.plot()
 		own[i] = measure(plots[i], vg.Point{X: cell - gap, Y: cell * vg.Length(g.aspect)})
-		most = insets{max(most.left, own[i].left), max(most.right, own[i].right), max(most.bottom, own[i].bottom), max(most.top, own[i].top)}
+		most = insets{
+			max(most.left, own[i].left+labelRoom(panel.y)), max(most.right, own[i].right),
+			max(most.bottom, own[i].bottom+labelRoom(panel.x)), max(most.top, own[i].top),
+		}
 		if panel.subtitle != "" {
 			heading = 2 * lineHeight
 		}
@@ -112,6 +116,8 @@ func (p *page) addGrid(g grid) {
 				y := c.Max.Y - top
 				panel.head(c, vg.Point{X: left + width/2, Y: y}, width+2*min(most.left, most.right)+gap-2)
 				y -= heading + most.top
+				panel.x.name(c, vg.Point{X: left + width/2, Y: y - height - most.bottom + 8}, 0)
+				panel.y.name(c, vg.Point{X: left - most.left + 4.5, Y: y - height/2}, math.Pi/2)
 				c.Rectangle = vg.Rectangle{
 					Min: vg.Point{X: left - inset.left, Y: y - height - inset.bottom},
 					Max: vg.Point{X: left + width + inset.right, Y: y + inset.top},
@@ -130,4 +136,19 @@ func (p panel) head(c draw.Canvas, top vg.Point, width vg.Length) {
 	subtitle.Color = rgb(0x555555)
 	c.FillText(title, top.Sub(vg.Point{Y: 4}), shorten(p.title, title, width))
 	c.FillText(subtitle, top.Sub(vg.Point{Y: 3.5 + lineHeight}), shorten(p.subtitle, subtitle, width))
+}
+
+func labelRoom(a axis) vg.Length {
+	if a.label == "" {
+		return 0
+	}
+	return lineHeight + 2
+}
+
+// name writes an axis's label. gonum's own labels would not line up from panel
+// to panel, and it reserves room for them in the wrong place on a logarithmic axis.
+func (a axis) name(c draw.Canvas, centre vg.Point, rotation float64) {
+	style := lettering(7.5)
+	style.Rotation = rotation
+	c.FillText(style, centre, a.label)
 }

@@ -86,7 +86,7 @@ func (f *Figure) nfeChart(d dataset, metric, label string, pens rowPens) panel {
 	slices.Sort(counts)
 	first, last := float64(counts[0]), float64(counts[len(counts)-1])
 	room := math.Pow(max(last/first, 2), 0.07)
-	p.x, p.y = axis{label: "NFE", min: first / room, max: last * room, log: true}, values.fit(label, 1.01)
+	p.x, p.y = axis{label: "NFE", min: first / room, max: last * room, log: true}, values.fit(label, 1)
 	for _, n := range counts {
 		// A tick too near the one before would overprint it.
 		if k := len(p.x.ticks); k == 0 || float64(n) > p.x.ticks[k-1].Value*room*room {

@@ -29,6 +29,7 @@ func blank(title, why string) panel {
 	return panel{title: title, x: axis{max: 1}, y: axis{max: 1}, marks: []plot.Plotter{notice(why)}}
 }
 
+// plot leaves the title and the axes' labels to the layout.
 func (p panel) plot() *plot.Plot {
 	out := plot.New()
 	out.BackgroundColor = nil
@@ -38,14 +39,12 @@ func (p panel) plot() *plot.Plot {
 	out.Add(p.marks...)
 	p.x.apply(&out.X)
 	p.y.apply(&out.Y)
-	out.X.Tick.Label.YAlign, out.X.Label.TextStyle.YAlign = draw.YTop, draw.YBottom
-	out.Y.Tick.Label.XAlign, out.Y.Label.TextStyle.YAlign = draw.XRight, draw.YBottom
+	out.X.Tick.Label.YAlign, out.Y.Tick.Label.XAlign = draw.YTop, draw.XRight
 	return out
 }
 
 func (a axis) apply(to *plot.Axis) {
 	to.Min, to.Max, to.Padding = a.min, a.max, 0
-	to.Label.Text, to.Label.TextStyle, to.Label.Padding = a.label, lettering(7.5), 1
 	to.Tick.Marker, to.Tick.Label, to.Tick.Length = plot.ConstantTicks(a.ticks), lettering(7), 2.5
 	to.LineStyle = pen{color: grey, width: 0.5}.line()
 	to.Tick.LineStyle = to.LineStyle
@@ -81,7 +80,7 @@ func (s *span) add(values ...float64) {
 // fit returns an axis with a little room around the span. It is logarithmic,
 // and says so, if the values are positive and cover more than that factor.
 func (s span) fit(label string, factor float64) axis {
-	if s.low > 1e-100 && s.high > factor*s.low {
+	if s.low > 1e-100 && s.high > max(factor, 1.01)*s.low {
 		room := math.Pow(s.high/s.low, 0.04)
 		return logAxis(strings.TrimSpace(label+" (log scale)"), s.low/room, s.high*room)
 	}

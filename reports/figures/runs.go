@@ -29,7 +29,7 @@ func RunCurves(st *store.Store, runs ...store.Run) (*Figure, error) {
 	var panels []panel
 	for _, q := range quantities {
 		if len(traces[q.name]) > 0 {
-			panels = append(panels, chart(q.label, "", traces[q.name]))
+			panels = append(panels, chart(q.label, quantity{logFrom: q.logFrom}, traces[q.name]))
 		}
 	}
 	if cosine := traces["cosine"]; len(cosine) > 0 {
@@ -48,7 +48,7 @@ func RunCurves(st *store.Store, runs ...store.Run) (*Figure, error) {
 
 // RunSamples sets the runs' samples beside the test points of their datasets.
 func RunSamples(st *store.Store, runs ...store.Run) (*Figure, error) {
-	f := &Figure{Title: "Samples", Caption: "Test points, and samples made in one network evaluation."}
+	f := &Figure{Title: "Samples", Caption: "Test points, and samples; those of a network are made in one step."}
 	drawn := map[string]bool{}
 	for _, first := range runs {
 		if drawn[first.Data] {

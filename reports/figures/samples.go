@@ -132,7 +132,7 @@ func (f *Figure) enlarge() {
 
 // besideTest sets each dataset's samples beside its test points.
 func besideTest(st *store.Store, datasets []dataset) (*Figure, error) {
-	f := &Figure{Caption: "Test points, and samples made in one network evaluation."}
+	f := &Figure{Caption: "Test points, and samples from the first finished seed."}
 	for _, d := range datasets {
 		test, samples, err := bestAndTest(st, d)
 		if err != nil {
@@ -147,7 +147,7 @@ func besideTest(st *store.Store, datasets []dataset) (*Figure, error) {
 
 // overlaid draws each dataset's test points over its samples, on a world map.
 func overlaid(st *store.Store, datasets []dataset) (*Figure, error) {
-	f := &Figure{Caption: "Test points over samples made in one network evaluation.", legend: []key{sampleKey, testKey}}
+	f := &Figure{Caption: "Test points over samples from the first finished seed.", legend: []key{sampleKey, testKey}}
 	v := mapView(true)
 	for _, d := range datasets {
 		test, samples, err := bestAndTest(st, d)
