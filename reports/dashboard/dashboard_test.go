@@ -112,6 +112,10 @@ func TestTimeLeftFollowsTheSlowRun(t *testing.T) {
 	if runs["c"] = (store.Run{Status: waiting}); remaining(runs) != 990+501 {
 		t.Errorf("%v s are left with a run to come, want 1491", remaining(runs))
 	}
+	slow.Steps, slow.Seconds = 0, 0
+	if got := remaining(map[string]store.Run{"a": {Status: store.Done, Steps: 4, Seconds: 2}, "b": slow}); got != 500 {
+		t.Errorf("%v s are left before the first step, want 500", got)
+	}
 	if delete(runs, "b"); remaining(runs) != 0 {
 		t.Error("a stopped sweep has time left")
 	}

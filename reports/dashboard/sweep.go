@@ -102,24 +102,28 @@ func (p *progress) count() {
 // Running runs keep their own pace, and one yet to come takes as long as the
 // mean of those that are done or running.
 func remaining(runs map[string]store.Run) float64 {
+	var seconds, steps float64 // give a pace to a run that has reported no step yet
+	for _, run := range runs {
+		seconds, steps = seconds+run.Seconds, steps+float64(run.Steps)
+	}
 	var known, total, running, queued, left, longest float64
 	for _, run := range runs {
 		switch run.Status {
 		case store.Done:
 			known, total = known+1, total+run.Seconds
 		case store.Running:
-			if running++; run.Steps == 0 {
-				queued++
-				continue
+			pace := seconds / steps
+			if running++; run.Steps > 0 {
+				pace = run.Seconds / float64(run.Steps)
 			}
-			whole := run.Seconds * float64(plannedSteps(run)) / float64(run.Steps)
+			whole := pace * float64(plannedSteps(run))
 			known, total = known+1, total+whole
 			left, longest = left+whole-run.Seconds, max(longest, whole-run.Seconds)
 		case waiting, store.Interrupted:
 			queued++
 		}
 	}
-	if running == 0 || known == 0 {
+	if running == 0 || steps == 0 {
 		return 0
 	}
 	return math.Ceil(max(longest, (left+queued*total/known)/running))
