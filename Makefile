@@ -11,7 +11,8 @@ BUILD    = -buildvcs=auto
 PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
 CPU_EXPERIMENTS = sphere sphere-all torus so3 guidance hypersphere conflict throughput distill
 
-.PHONY: build demo test lint install dist gate reproduce
+.PHONY: build demo test lint install dist generate gate gate-power bench reproduce best
+.PHONY: test-browser test-mlflow test-slurm
 
 build:
 	go build $(BUILD) -o bin/ ./bench
@@ -22,10 +23,23 @@ demo: build
 test:
 	go test ./...
 
+test-browser:
+	go test -count=1 -tags integration ./bench -run Dashboard
+
+test-mlflow:
+	go test -count=1 -tags integration ./reports/mlflow
+
+test-slurm:
+	go test -count=1 -tags integration ./bench/slurm
+
+generate:
+	go generate ./internal/kernel/...
+
 lint:
 	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet -tags integration ./...
 	golangci-lint run
+	cd internal/kernel/gen && go vet ./... && golangci-lint run
 
 install:
 	go install $(BUILD) ./bench
@@ -34,12 +48,23 @@ dist:
 	rm -rf dist/rmfbench-$(PLATFORM)
 	go build $(BUILD) -trimpath -ldflags='-s -w' -o dist/rmfbench-$(PLATFORM)/ ./bench
 	cp -R README.md CHANGELOG.md docs examples dist/rmfbench-$(PLATFORM)/
+	cp reports/figures/land-110m.LICENSE dist/rmfbench-$(PLATFORM)/
 	tar -C dist -czf dist/rmfbench-$(PLATFORM).tar.gz rmfbench-$(PLATFORM)
 
 gate: build
 	bin/bench check experiments/ci.toml --baseline experiments/baselines/ci.json
 
+gate-power:
+	bench/gate/power.sh
+
+bench: build
+	go run ./benchmarks $(ARGS)
+
 # Stop it whenever you like: it goes on from where it was.
 reproduce: build
 	for name in $(CPU_EXPERIMENTS); do bin/bench run experiments/$$name.toml || exit; done
 	bin/bench report --all --paper --out docs/results
+
+best: build
+	for name in best best-ablation likelihood; do bin/bench run experiments/$$name.toml --db runs/best.db || exit; done
+	bin/bench report --all --db runs/best.db --out docs/results/best

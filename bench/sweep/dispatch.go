@@ -73,6 +73,7 @@ func (d *dispatcher) startSome(ctx context.Context) error {
 		switch {
 		case errors.Is(err, store.ErrBusy):
 			passed = append(passed, t)
+			d.shown.waitsFor(err)
 		case errors.Is(err, store.ErrFinished):
 			delete(d.unsettled, t)
 			d.shown.doneElsewhere(t)

@@ -32,11 +32,9 @@ var embedded = sync.OnceValue(func() sources { return readSources(rmfbench.Sourc
 // Scorer identifies the code that turns samples into metrics.
 func Scorer() string { return embedded().scorer() }
 
-func (s sources) scorer() string {
-	return s.hash(func(file string) bool {
-		return !strings.HasPrefix(file, "methods/") && !strings.HasPrefix(file, "bench/sweep/")
-	})
-}
+var scoring = regexp.MustCompile(`^(bench/score|geometry|internal/stream|internal/kernel/pairs)/`)
+
+func (s sources) scorer() string { return s.hash(scoring.MatchString) }
 
 // trainer identifies the code that trains and samples one method: everything but
 // the scoring and those other methods' files of which it uses nothing.

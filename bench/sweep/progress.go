@@ -31,6 +31,7 @@ type progress struct {
 	total    int
 	began    time.Time
 	lastLine time.Time
+	busy     error // about the last run found in another process
 	// Work is counted in operations: all that is to be done here, and the ended runs' part.
 	work, done float64
 }
@@ -81,6 +82,20 @@ func (t *task) doing() string {
 		return "scoring"
 	}
 	return fmt.Sprintf("step %d of %d", taken, t.steps)
+}
+
+func (p *progress) waitsFor(busy error) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.busy = busy
+}
+
+// waiting says what holds the sweep up, when nothing runs here.
+func (p *progress) waiting() string {
+	if len(p.running) > 0 || p.busy == nil {
+		return ""
+	}
+	return fmt.Sprintf("waiting: %v", p.busy)
 }
 
 func (p *progress) doneElsewhere(t *task) {
@@ -136,7 +151,7 @@ func (p *progress) refresh() {
 	defer p.lock.Unlock()
 	if p.bars != nil {
 		share, left := p.estimate()
-		p.caption.Store(fmt.Sprintf("%d of %d runs%s", p.ended, p.total, left))
+		p.caption.Store(fmt.Sprintf("%d of %d runs%s %s", p.ended, p.total, left, p.waiting()))
 		p.whole.SetCurrent(int64(share * barLength))
 		for t, bar := range p.running {
 			bar.SetCurrent(t.taken.Load())
@@ -147,7 +162,7 @@ func (p *progress) refresh() {
 			states = append(states, t.name+": "+t.doing())
 		}
 		if states == nil {
-			states = []string{"waiting for another process"}
+			states = []string{p.waiting()}
 		}
 		p.line(strings.Join(states, "; "))
 	}

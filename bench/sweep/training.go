@@ -125,8 +125,8 @@ func (t *training) step(ctx context.Context) error {
 	t.publish()
 
 	t.LossSum, t.LossCount = t.LossSum+report.Loss, t.LossCount+1
-	const lossPoints = 600
-	if t.LossCount >= t.steps/lossPoints || t.Steps == t.steps {
+	const lossPoints, longestMean = 600, 100
+	if t.LossCount >= min(t.steps/lossPoints, longestMean) || t.Steps == t.steps {
 		t.log("loss", t.Steps, t.LossSum/float64(t.LossCount))
 		t.LossSum, t.LossCount = 0, 0
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 )
 
 // The kinds of network.
@@ -118,4 +119,13 @@ func (a Architecture) Initial(rng *rand.Rand) []float64 {
 		}
 	}
 	return weights
+}
+
+// ZeroOutput clears the last layer, so that the network gives zero everywhere.
+func (a Architecture) ZeroOutput(weights []float64) {
+	for _, tensor := range a.Tensors() {
+		if strings.HasPrefix(tensor.Name, strconv.Itoa(a.Layers-1)+".") {
+			clear(tensor.Of(weights))
+		}
+	}
 }

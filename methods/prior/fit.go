@@ -46,8 +46,8 @@ func Fit(ctx context.Context, space geometry.Manifold, points []float64, count i
 }
 
 // scatter starts round components at points drawn in proportion to their distance
-// from those chosen before. spread, their deviation on each axis, comes from the
-// median distance that is left.
+// from those chosen before. They start wide enough to cover the distances that are
+// left. spread is the deviation on each axis that the typical one of those suggests.
 func scatter(ctx context.Context, space geometry.Manifold, points []float64, count int, rng *rand.Rand) (_ Parameters, spread float64) {
 	n, dim := space.Ambient(), space.Dim()
 	gaps, sums := slices.Repeat([]float64{math.Inf(1)}, len(points)/n), make([]float64, len(points)/n)
@@ -62,12 +62,13 @@ func scatter(ctx context.Context, space geometry.Manifold, points []float64, cou
 		pick, _ = slices.BinarySearch(floats.CumSum(sums, gaps), rng.Float64()*sums[len(sums)-1])
 	}
 	const narrowest = 1e-3 // for data that is mostly copies of the chosen points
-	slices.Sort(gaps)
-	spread = max(narrowest, gaps[len(gaps)/2]/math.Sqrt(float64(dim)))
+	perAxis := 1 / math.Sqrt(float64(dim))
+	cover := max(narrowest, perAxis*floats.Norm(gaps, 2)/math.Sqrt(float64(len(gaps))))
 	for _, c := range parameters {
-		floats.Scale(spread, c.Axes)
+		floats.Scale(cover, c.Axes)
 	}
-	return parameters, spread
+	slices.Sort(gaps)
+	return parameters, max(cover/8, perAxis*gaps[len(gaps)/2])
 }
 
 // moments are a component's weighted sums of 1, z and z·zᵀ, in its standard coordinates.

@@ -45,13 +45,14 @@ type batches struct {
 	classes []int // of the points; nil for an unconditional network
 	noLabel int
 	drop    float64
+	power   float64        // of the times
 	labels  []int          // of the block in hand
 	mixture *prior.Pairing // nil for the manifold's own prior
 	paired  bool
 }
 
 func newBatches(ctx context.Context, job Job, classes int) batches {
-	b := batches{rng: stream.New(job.Seed, "batches"), points: job.Points, noLabel: classes, drop: job.Options.Guidance.Drop}
+	b := batches{rng: stream.New(job.Seed, "batches"), points: job.Points, noLabel: classes, drop: job.Options.Guidance.Drop, power: job.Settings.TimePower}
 	if classes > 0 {
 		b.classes, b.labels = job.Labels, make([]int, job.Settings.Batch)
 	}
@@ -86,6 +87,9 @@ func (b *batches) draw(net *methods.Field, n int, times timeDraw) methods.Batch 
 			net.Manifold.Sample(noise.Row(i), rng)
 		}
 		r.Data[i], t.Data[i] = times(rng)
+		if b.power > 1 {
+			r.Data[i], t.Data[i] = math.Pow(r.Data[i], b.power), math.Pow(t.Data[i], b.power)
+		}
 		if b.classes != nil {
 			b.labels[i] = b.classes[pick]
 			if rng.Float64() < b.drop {

@@ -13,6 +13,7 @@ type Settings struct {
 	Average     float64 `toml:"average" default:"0.995" min:"0" below:"1" help:"Decay of the running average of the weights, which is what gets scored; 0 scores the last weights."`
 	Equal       float64 `toml:"equal" default:"0.5" min:"0" max:"1" help:"Share of each batch with r = t."`
 	Times       string  `toml:"times" default:"pair" enum:"pair,paper,logit-normal" help:"How the other rows draw r and t."`
+	TimePower   float64 `toml:"time_power" default:"1" min:"1" max:"8" help:"Raise every drawn time to this power, to spend more rows close to the data, where its fine structure is."`
 	Precision   string  `toml:"precision" default:"float32" enum:"float32,bfloat16" help:"Precision of the matrix products in training. Sums, weights and scoring stay float32."`
 	LogCosine   bool    `toml:"log_cosine" default:"false" help:"Log the gradient cosine of rmf, irmf and emf too, at the cost of a second backward pass. rmf-mt always logs it."`
 	Validations int     `toml:"validations" default:"0" min:"0" max:"100000" help:"Evenly spaced validation scores during training."`

@@ -78,6 +78,9 @@ func New(ctx context.Context, job Job) (*Trainer, error) {
 	weights := job.Teacher
 	if !job.Method.Taught {
 		weights = t.shape.Initial(stream.New(job.Seed, "weights").Rand)
+		if t.batches.paired { // the noise is nearly the data already, so start by leaving it be
+			t.shape.ZeroOutput(weights)
+		}
 	}
 	engine, err := t.addEngine(weights)
 	if err != nil {
