@@ -11,6 +11,7 @@ import (
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/output"
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/tables"
 )
 
@@ -107,7 +108,7 @@ func (c *dataFetch) Run(a *app) error {
 }
 
 func describeData(w io.Writer, d *datasets.Dataset, p datasets.Part) {
-	fmt.Fprintf(w, "%s: %s on %s, from %s\n", d.Name, tables.Count(d.Count(p), "point"), d.Space(), tables.Line(cmp.Or(d.Origin, "its generator")))
+	fmt.Fprintf(w, "%s: %s on %s, from %s\n", d.Name, words.Count(d.Count(p), "point"), d.Space(), tables.Line(cmp.Or(d.Origin, "its generator")))
 	for _, note := range d.Notes {
 		fmt.Fprintln(w, " ", tables.Line(note))
 	}

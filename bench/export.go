@@ -12,9 +12,9 @@ import (
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/internal/output"
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/listing"
 	"github.com/rmfbench/rmfbench/reports/mlflow"
-	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -69,7 +69,7 @@ func (c *exportCommand) write(a *app, st *store.Store, runs []store.Run) error {
 	if err := output.File(c.Out, rows); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.stderr, "Wrote %s to %s.\n", tables.Count(len(runs), "run"), c.Out)
+	fmt.Fprintf(a.stderr, "Wrote %s to %s.\n", words.Count(len(runs), "run"), c.Out)
 	return nil
 }
 
@@ -105,7 +105,7 @@ func (c *exportCommand) send(a *app, st *store.Store, runs []store.Run) error {
 			return err
 		}
 		fmt.Fprintf(a.stdout, "%q on %s: sent %s, %d there already, %d left out as unfinished\n",
-			name, client, tables.Count(counts.Sent, "run"), counts.Present, counts.Unfinished)
+			name, client, words.Count(counts.Sent, "run"), counts.Present, counts.Unfinished)
 	}
 	return nil
 }

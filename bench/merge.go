@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rmfbench/rmfbench/reports/tables"
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -49,7 +49,7 @@ func mergeStore(a *app, st *store.Store, path string) error {
 	if err != nil {
 		return err
 	}
-	parts := []string{tables.Count(merged.Results, "new result")}
+	parts := []string{words.Count(merged.Results, "new result")}
 	for _, part := range []struct {
 		n    int
 		text string

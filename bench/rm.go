@@ -6,8 +6,8 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/listing"
-	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -56,7 +56,7 @@ func (c *rmCommand) Run(a *app) error {
 		}
 		released, err := st.Release(c.DeadHost)
 		if err == nil {
-			fmt.Fprintf(a.stdout, "Marked %s of %s as interrupted.\n", tables.Count(released, "run"), c.DeadHost)
+			fmt.Fprintf(a.stdout, "Marked %s of %s as interrupted.\n", words.Count(released, "run"), c.DeadHost)
 		}
 		return err
 	}
@@ -68,9 +68,9 @@ func (c *rmCommand) Run(a *app) error {
 }
 
 func (c *rmCommand) report(a *app, removal store.Removal) error {
-	verb, what := "Removed", tables.Count(len(removal.Runs), "run")
+	verb, what := "Removed", words.Count(len(removal.Runs), "run")
 	if removal.Sweeps > 0 {
-		what += " and " + tables.Count(removal.Sweeps, "sweep")
+		what += " and " + words.Count(removal.Sweeps, "sweep")
 	}
 	if c.DryRun {
 		verb = "Would remove"
@@ -82,11 +82,11 @@ func (c *rmCommand) report(a *app, removal store.Removal) error {
 	}
 	fmt.Fprintf(a.stdout, "%s %s.\n", verb, what)
 	if n := len(removal.Shared); n > 0 {
-		fmt.Fprintf(a.stdout, "Kept %s that another experiment plans too.\n", tables.Count(n, "run"))
+		fmt.Fprintf(a.stdout, "Kept %s that another experiment plans too.\n", words.Count(n, "run"))
 	}
 	if n := len(removal.Live); n > 0 {
 		first := removal.Live[0]
-		return fmt.Errorf("kept %s still running, such as run %d on %s; stop its process first", tables.Count(n, "run"), first.ID, first.Host)
+		return fmt.Errorf("kept %s still running, such as run %d on %s; stop its process first", words.Count(n, "run"), first.ID, first.Host)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rmfbench/rmfbench/bench/sweep"
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -56,7 +57,7 @@ func (c *scoreCommand) Run(a *app) error {
 	}
 	if scored.Sets*scored.SetSize < scored.Needed {
 		fmt.Fprintf(a.stderr, "The score is noisier than a run's: it has %s, and the protocol takes %d (%d samples).\n",
-			tables.Count(scored.Sets, "set"), scored.Needed/scored.SetSize, scored.Needed)
+			words.Count(scored.Sets, "set"), scored.Needed/scored.SetSize, scored.Needed)
 	}
 	if c.JSON {
 		err = json.NewEncoder(a.stdout).Encode(store.Floats(scored.Metrics))
@@ -104,7 +105,7 @@ func (c *scoreCommand) save(a *app, scored *sweep.Scored) error {
 // scoreTable has a row for each metric, with its floor and noise.
 func scoreTable(d *datasets.Dataset, scored *sweep.Scored) tables.Table {
 	t := tables.Table{
-		Title:  fmt.Sprintf("%s: %s of %s", cmp.Or(d.Title, d.Name), tables.Count(scored.Sets, "set"), tables.Count(scored.SetSize, "sample")),
+		Title:  fmt.Sprintf("%s: %s of %s", cmp.Or(d.Title, d.Name), words.Count(scored.Sets, "set"), words.Count(scored.SetSize, "sample")),
 		Header: tables.Texts("Metric", "Score", "Floor", "Noise"),
 		Notes:  d.Notes,
 	}

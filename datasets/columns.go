@@ -8,6 +8,7 @@ import (
 
 	"github.com/rmfbench/rmfbench/datasets/table"
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/words"
 )
 
 // isHeader reports whether a line has the names that the source asks for or, if
@@ -127,7 +128,7 @@ func (r *reader) doubt(numeric, likely []int) error {
 	case len(numeric) == 0:
 		return t.Errorf("no column holds numbers")
 	case len(numeric) >= MinPoints && len(t.Head) < MinPoints && len(t.Head) == r.count:
-		return t.Errorf("there are %s of %d numbers; transpose it, so that each point is one row", table.Counted(len(t.Head), "row"), len(numeric))
+		return t.Errorf("there are %s of %d numbers; transpose it, so that each point is one row", words.Count(len(t.Head), "row"), len(numeric))
 	case r.samples:
 		return t.Errorf("there are numbers in %s, but a point has the %d coordinates of coords %q; keep just those columns, or say which coords the file has", t.Describe(numeric...), r.count, name)
 	case len(numeric) < r.count:

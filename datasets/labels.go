@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/rmfbench/rmfbench/datasets/table"
+	"github.com/rmfbench/rmfbench/internal/words"
 )
 
 const longestLabel = 100
@@ -58,7 +59,7 @@ func className(cell string) string {
 			return strconv.Itoa(int(v))
 		}
 	}
-	if guarded, ok := strings.CutPrefix(name, "'"); ok && spreadsheetSafe(guarded) == name {
+	if guarded, ok := strings.CutPrefix(name, "'"); ok && words.Spreadsheet(guarded) == name {
 		return guarded
 	}
 	return name
@@ -67,14 +68,6 @@ func className(cell string) string {
 func isWhole(text string) bool {
 	_, err := strconv.Atoi(text)
 	return err == nil
-}
-
-// spreadsheetSafe puts an apostrophe before a label that would be run as a formula.
-func spreadsheetSafe(name string) string {
-	if bare := strings.TrimLeft(name, "'"); bare != "" && strings.ContainsRune("=+-@", rune(bare[0])) && !isWhole(name) {
-		return "'" + name
-	}
-	return name
 }
 
 // sort puts the classes in order, as numbers if they all are, and renumbers the labels.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rmfbench/rmfbench/datasets/table"
 	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/internal/words"
 )
 
 // The limits on a dataset, beside those of package table on its file.
@@ -255,7 +256,7 @@ func (r *reader) checkEnough(name string, points int) error {
 	if points >= MinPoints {
 		return nil
 	}
-	return r.table.RowErrorf(r.columns, "the file ends with %s for %s (%d skipped), too few to split; a dataset needs %d", table.Counted(points, "point"), name, r.skipped, MinPoints)
+	return r.table.RowErrorf(r.columns, "the file ends with %s for %s (%d skipped), too few to split; a dataset needs %d", words.Count(points, "point"), name, r.skipped, MinPoints)
 }
 
 // dataset makes a dataset of some of the points that were read.
@@ -273,7 +274,7 @@ func (r *reader) dataset(name, title string, p Part, classes []string) (*Dataset
 		if r.table.Commented > 0 {
 			why += ", or a comment's mark in front"
 		}
-		d.Notes = append(d.Notes, fmt.Sprintf("%s leaves out %s of %s with %s.", title, table.Counted(r.skipped, "row"), filepath.Base(r.File), why))
+		d.Notes = append(d.Notes, fmt.Sprintf("%s leaves out %s of %s with %s.", title, words.Count(r.skipped, "row"), filepath.Base(r.File), why))
 	}
 	d.Hash = d.hash()
 	d.noteTwins()

@@ -13,6 +13,7 @@ import (
 	"github.com/rmfbench/rmfbench/datasets/table"
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/words"
 )
 
 // FormatOf is the format for WritePoints that a file's name asks for: "npy", or
@@ -102,7 +103,7 @@ func WritePoints(w io.Writer, format string, m geometry.Manifold, coords string,
 func labelCells(classes []string) []string {
 	cells := make([]string, len(classes))
 	for i, name := range classes {
-		if cells[i] = spreadsheetSafe(name); strings.ContainsAny(name, ",;|\" \t\r\n") {
+		if cells[i] = words.Spreadsheet(name); strings.ContainsAny(name, ",;|\" \t\r\n") {
 			cells[i] = `"` + strings.ReplaceAll(cells[i], `"`, `""`) + `"`
 		}
 	}

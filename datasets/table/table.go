@@ -164,11 +164,3 @@ func Quote(cell string) string {
 	}
 	return strconv.Quote(cell)
 }
-
-// Counted spells a number of things, as in "1 row" and "2 rows".
-func Counted(n int, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}

@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/rmfbench/rmfbench/internal/words"
 )
 
 // text is the state of a delimited file.
@@ -123,7 +125,7 @@ func (t *Table) raggedError() error {
 	if cells > t.Width {
 		advice = "put quotes around any cell that holds the separator, a decimal comma included"
 	}
-	return t.RowErrorf([]int{min(cells, t.Width)}, "this row has %s and the table has %s; %s", Counted(cells, "cell"), Counted(t.Width, "column"), advice)
+	return t.RowErrorf([]int{min(cells, t.Width)}, "this row has %s and the table has %s; %s", words.Count(cells, "cell"), words.Count(t.Width, "column"), advice)
 }
 
 // firstWords is the first cell that is not a number, or -1.

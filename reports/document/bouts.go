@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 )
@@ -83,9 +84,9 @@ func (c contest) places(test func(bout) bool) string {
 	case len(in) > 2 && len(out) == 0:
 		return fmt.Sprintf("all %d %s", len(in), cmp.Or(c.kind, "datasets"))
 	case len(in) > 5 && len(out) < 3:
-		return "all but " + tables.List(out)
+		return "all but " + words.List(out)
 	}
-	return tables.List(in)
+	return words.List(in)
 }
 
 // gist counts the verdicts, in a sentence.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -91,14 +92,14 @@ func (d *Document) addAnswers() error {
 		switch {
 		case len(a.sentences) > 0:
 			ours := cmp.Or(strings.Join(a.gists, " "), "these runs allow no verdict.")
-			s.paragraphs = []string{q.claim, "Our answer: " + ours, "In detail, from " + tables.List(sources) + ":"}
+			s.paragraphs = []string{q.claim, "Our answer: " + ours, "In detail, from " + words.List(sources) + ":"}
 			if notes := dataNotes(parts); notes != "" {
 				s.bullets = append(s.bullets, "About the data: "+notes)
 			}
 		case len(wanted) > 0:
 			s.paragraphs, s.commands = []string{q.claim + " No stored runs answer this. They come from:"}, wanted
 		default:
-			s.paragraphs = []string{q.claim + " The finished runs of " + tables.List(sources) + " do not answer this."}
+			s.paragraphs = []string{q.claim + " The finished runs of " + words.List(sources) + " do not answer this."}
 		}
 		d.add(s)
 	}
@@ -120,7 +121,7 @@ func dataNotes(parts []*summary.Summary) string {
 // progress names a sweep, and says so if it is unfinished.
 func progress(s *summary.Summary) string {
 	if s.Missing > 0 {
-		return fmt.Sprintf("%s, which lacks %d of %s", s.Name(), s.Missing, tables.Count(s.Planned, "run"))
+		return fmt.Sprintf("%s, which lacks %d of %s", s.Name(), s.Missing, words.Count(s.Planned, "run"))
 	}
 	return s.Name()
 }
@@ -150,7 +151,7 @@ func (d *Document) addTables() error {
 	}
 	if lacking != nil {
 		d.add(section{level: 3, heading: "Tables without runs", commands: commands,
-			paragraphs: []string{"Not offered by any sweep: " + tables.List(lacking) + ". The runs come from:"}})
+			paragraphs: []string{"Not offered by any sweep: " + words.List(lacking) + ". The runs come from:"}})
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -33,7 +34,7 @@ func (d *Document) addProvenance() {
 			if !seen[x.Key] {
 				seen[x.Key] = true
 				data.Add(append([]tables.Cell{{Text: tables.DataTitle(x), Notes: x.Notes}}, tables.Texts(x.Manifold, fmt.Sprint(x.Ambient),
-					tables.Thousands(x.Train), tables.Thousands(x.Val), tables.Thousands(x.Test), fmt.Sprint(x.SplitSeed), short(x.Hash))...)...)
+					words.Thousands(x.Train), words.Thousands(x.Val), words.Thousands(x.Test), fmt.Sprint(x.SplitSeed), short(x.Hash))...)...)
 			}
 		}
 	}

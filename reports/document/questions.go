@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -267,7 +268,7 @@ func dimension(all []ground) (a answer) {
 	}
 	if len(shares) > 0 {
 		a.gists = append(a.gists, fmt.Sprintf("On the largest sphere, the share of RMF's samples inside the band is %s.", shares[len(shares)-1]))
-		a.say("The share of RMF's samples inside the band is %s.", tables.List(shares))
+		a.say("The share of RMF's samples inside the band is %s.", words.List(shares))
 	}
 	a.judge(uniform)
 	for _, method := range []string{"emf", "rfm"} {

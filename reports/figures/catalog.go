@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -116,7 +117,7 @@ func Build(id string, st *store.Store, s *summary.Summary) (*Figure, error) {
 	}
 	f.say(fmt.Sprintf("From %s.", s.Name()))
 	if s.Missing > 0 {
-		f.say(fmt.Sprintf("The sweep is not finished: it lacks %s.", tables.Count(s.Missing, "run")))
+		f.say(fmt.Sprintf("The sweep is not finished: it lacks %s.", words.Count(s.Missing, "run")))
 	}
 	return f, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -84,7 +85,7 @@ func credits(datasets []dataset, choose func([]summary.Cell) summary.Cell) strin
 		return "Drawn: " + order[0] + "."
 	}
 	for i, run := range order {
-		order[i] = run + " (" + tables.List(titles[run]) + ")"
+		order[i] = run + " (" + words.List(titles[run]) + ")"
 	}
 	return "Drawn: " + strings.Join(order, "; ") + "."
 }

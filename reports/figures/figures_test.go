@@ -60,8 +60,8 @@ func keep(t *testing.T, name string, content []byte) string {
 	return path
 }
 
-// words checks that a figure's SVG is well formed and finite, and returns the text that it draws.
-func words(t *testing.T, f *Figure) []string {
+// textOf checks that a figure's SVG is well formed and finite, and returns the text that it draws.
+func textOf(t *testing.T, f *Figure) []string {
 	t.Helper()
 	svg := render(t, f, "svg")
 	if bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) {
@@ -84,7 +84,7 @@ func words(t *testing.T, f *Figure) []string {
 
 func wantWords(t *testing.T, f *Figure, want ...string) {
 	t.Helper()
-	have := words(t, f)
+	have := textOf(t, f)
 	for _, word := range want {
 		if !slices.Contains(have, word) {
 			t.Errorf("%s lacks %q among %q", f.Title, word, have)
@@ -195,7 +195,7 @@ func TestBrokenRunsStillDraw(t *testing.T) {
 		}
 		for id := range strings.FieldsSeq(offered(s)) {
 			f := build(t, id, st, s)
-			if !slices.ContainsFunc(words(t, f), func(w string) bool { return strings.HasPrefix(w, "<script>|x") }) {
+			if !slices.ContainsFunc(textOf(t, f), func(w string) bool { return strings.HasPrefix(w, "<script>|x") }) {
 				t.Errorf("figure %s of %v lost its dataset's name", id, values)
 			}
 			if id == "curves" && !strings.Contains(f.Caption, "RMF-MT diverged") {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -61,8 +62,8 @@ func (f *Figure) addClasses(st *store.Store, d store.Data, guided summary.Cell) 
 	for label, class := range d.Classes[:min(len(d.Classes), most)] {
 		of := func(p store.Points) [][]float64 { return pick(p, func(l int) bool { return l == label }) }
 		known, made := of(test), of(samples)
-		above = append(above, set{class, tables.Count(len(known), "test point"), cloud{known, testKey.pen.color}})
-		below = append(below, set{"Guided to " + class, tables.Count(len(made), "sample"), cloud{made, sampleKey.pen.color}})
+		above = append(above, set{class, words.Count(len(known), "test point"), cloud{known, testKey.pen.color}})
+		below = append(below, set{"Guided to " + class, words.Count(len(made), "sample"), cloud{made, sampleKey.pen.color}})
 	}
 	for i := 0; i < len(above); i += perRow {
 		end := min(i+perRow, len(above))

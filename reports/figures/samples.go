@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -52,9 +53,9 @@ func orNone(p store.Points, err error) (store.Points, error) {
 func testSet(st *store.Store, d store.Data) (set, error) {
 	points, err := orNone(st.TestPoints(d.Key))
 	rows := pick(points, nil)
-	count := tables.Count(len(rows), "test point")
+	count := words.Count(len(rows), "test point")
 	if len(rows) == mostDots && d.Test > mostDots {
-		count = tables.Thousands(mostDots) + " of " + tables.Count(d.Test, "test point")
+		count = words.Thousands(mostDots) + " of " + words.Count(d.Test, "test point")
 	}
 	return set{tables.DataTitle(d), count, cloud{rows, testKey.pen.color}}, err
 }
@@ -67,7 +68,7 @@ func sampleSet(st *store.Store, d store.Data, run store.Run, name string) (set, 
 	if len(rows) == 0 {
 		rows = pick(points, nil)
 	}
-	return set{name, tables.Count(len(rows), "sample"), cloud{rows, sampleKey.pen.color}}, err
+	return set{name, words.Count(len(rows), "sample"), cloud{rows, sampleKey.pen.color}}, err
 }
 
 // bestAndTest returns the test points, and the samples of the cell that is best on validation.

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rmfbench/rmfbench/reports/tables"
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -64,7 +64,7 @@ func (r *rows) text(value any) string {
 		return string(encoded)
 	}
 	r.field.Reset()
-	_ = r.csv.WriteAll([][]string{{tables.Spreadsheet(exact(value))}}) // a buffer never fails
+	_ = r.csv.WriteAll([][]string{{words.Spreadsheet(exact(value))}}) // a buffer never fails
 	return strings.TrimSuffix(r.field.String(), "\n")
 }
 

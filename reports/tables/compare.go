@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -168,7 +169,7 @@ func tallyVerdicts(contrasts []Contrast) string {
 		return "Every difference that can be judged is within noise: its interval contains zero."
 	}
 	return fmt.Sprintf("Within noise, with zero inside the interval: %d of %s. Each is judged alone, so where nothing differs about one in %.0f still gets a verdict.",
-		noise, Count(judged, "difference"), 1/(1-summary.Confidence))
+		noise, words.Count(judged, "difference"), 1/(1-summary.Confidence))
 }
 
 // changes says how the second sweep's runs differ from the first's.
@@ -205,7 +206,7 @@ func changes(c summary.Comparison) (notes []string) {
 		notes = append(notes, "Some runs belong to both sweeps, so their cells are not independent.")
 	}
 	if alone := len(c.A.Cells) + len(c.B.Cells) - 2*len(c.Pairs); alone > 0 {
-		notes = append(notes, "Left out: "+Count(alone, "cell")+" that only one sweep has.")
+		notes = append(notes, "Left out: "+words.Count(alone, "cell")+" that only one sweep has.")
 	}
 	return notes
 }

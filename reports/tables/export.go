@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -78,7 +79,7 @@ func writeCSV(w io.Writer, tables []Table) error {
 	}
 	for _, line := range lines {
 		for i, field := range line {
-			line[i] = Spreadsheet(field)
+			line[i] = words.Spreadsheet(field)
 		}
 	}
 	return csv.NewWriter(w).WriteAll(lines)
@@ -102,20 +103,6 @@ func tidy(tables []Table) [][]string {
 		}
 	}
 	return lines
-}
-
-// Spreadsheet puts an apostrophe before a CSV field that a spreadsheet would
-// take for a formula. Numbers, and means with a deviation, stay as they are.
-func Spreadsheet(field string) string {
-	if start := strings.TrimLeft(field, " \t\r\n"); start == "" || !strings.ContainsAny(start[:1], "=+-@") {
-		return field
-	}
-	for part := range strings.SplitSeq(field, " ± ") {
-		if _, err := strconv.ParseFloat(part, 64); err != nil {
-			return "'" + field
-		}
-	}
-	return field
 }
 
 func texts(cells []Cell) []string {

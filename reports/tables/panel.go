@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
@@ -95,7 +96,7 @@ func (p panel) table(o Options) Table {
 		t.Rows = append(t.Rows, Row{Cells: row, Rule: i == 0 || p.rows[i].rule})
 	}
 	if len(p.Stale) > 0 && p.columns[0].metric == "mmd" {
-		t.Notes = append(slices.Clip(t.Notes), "Left out, because another version of the scoring code scored them: "+List(p.Stale)+". Run bench score on them again.")
+		t.Notes = append(slices.Clip(t.Notes), "Left out, because another version of the scoring code scored them: "+words.List(p.Stale)+". Run bench score on them again.")
 	}
 	if o.Paper {
 		p.addPublished(&t, measured)
@@ -142,12 +143,12 @@ func measure(c summary.Cell, metric, selector string) Cell {
 	switch {
 	case cell.Diverged > 0 && stat.N == 0:
 		cell.Text = diverged
-		note("%d of %s diverged.", cell.Diverged, Count(c.Seeds(), "seed"))
+		note("%d of %s diverged.", cell.Diverged, words.Count(c.Seeds(), "seed"))
 	case cell.Diverged > 0:
-		note("%d of %s diverged. The mean is over the rest, and is not ranked.", cell.Diverged, Count(c.Seeds(), "seed"))
+		note("%d of %s diverged. The mean is over the rest, and is not ranked.", cell.Diverged, words.Count(c.Seeds(), "seed"))
 	}
 	if c.Missing > 0 {
-		note("No result yet for %d of %s.", c.Missing, Count(c.Seeds(), "seed"))
+		note("No result yet for %d of %s.", c.Missing, words.Count(c.Seeds(), "seed"))
 	}
 	if stat.N > 0 {
 		cell.Missing += len(c.Done) - stat.N
@@ -155,13 +156,13 @@ func measure(c summary.Cell, metric, selector string) Cell {
 	}
 	switch unsolved := len(c.Values(metric + "_unsolved")); {
 	case unsolved > 0:
-		note("The flow of %d of %s was too stiff to solve. Any mean is over the rest, and is not ranked.", unsolved, Count(c.Seeds(), "seed"))
+		note("The flow of %d of %s was too stiff to solve. Any mean is over the rest, and is not ranked.", unsolved, words.Count(c.Seeds(), "seed"))
 	case stat.N == 0 && len(c.Done) > 0:
 		note("Not defined for this method and dataset, or not measured.")
 	case stat.N < len(c.Done):
-		note("Only %d of %s have this metric.", stat.N, Count(len(c.Done), "finished seed"))
+		note("Only %d of %s have this metric.", stat.N, words.Count(len(c.Done), "finished seed"))
 	case c.Outside && stat.N > 0:
-		note("Over %s.", Count(stat.N, "sample file"))
+		note("Over %s.", words.Count(stat.N, "sample file"))
 	}
 	if c.Variants > 1 && stat.N > 0 {
 		note("%s, chosen by %s among %d settings.", c.Variant, selector, c.Variants)
@@ -170,7 +171,7 @@ func measure(c summary.Cell, metric, selector string) Cell {
 		}
 	}
 	if c.RivalsDiverged > 0 {
-		note("%s of the grid's other settings diverged.", Count(c.RivalsDiverged, "run"))
+		note("%s of the grid's other settings diverged.", words.Count(c.RivalsDiverged, "run"))
 	}
 	return cell
 }
@@ -246,7 +247,7 @@ func rank(rivals []*Cell, direction, decimals int) {
 
 func sizeCell(d store.Data, o Options) Cell {
 	size := d.Train + d.Val + d.Test
-	cell := Cell{Text: Thousands(size), Stat: &summary.Stat{Mean: float64(size), N: 1}}
+	cell := Cell{Text: words.Thousands(size), Stat: &summary.Stat{Mean: float64(size), N: 1}}
 	if o.Paper {
 		cell.Paper = publishedSettings.at("size", d.Name)
 	}
@@ -270,7 +271,7 @@ func source(s *summary.Summary) string {
 	}
 	text := fmt.Sprintf("From %s: %s.", s.Name(), seeds)
 	if s.Missing > 0 {
-		text += fmt.Sprintf(" The sweep lacks %d of its %s.", s.Missing, Count(s.Planned, "run"))
+		text += fmt.Sprintf(" The sweep lacks %d of its %s.", s.Missing, words.Count(s.Planned, "run"))
 	}
 	return text
 }

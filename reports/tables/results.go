@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
@@ -181,7 +182,7 @@ func speedPanels(s *summary.Summary) []panel {
 		for _, run := range c.Done {
 			set := func(key string) string { return setting(run.Settings[key]) }
 			text := fmt.Sprintf("a %s %s×%s network at batch %s, on the %s engine (%s, %s, up to %s)", set("network.kind"), set("network.layers"),
-				set("network.width"), set("train.batch"), run.Engine, run.ISA, run.CPU, Count(run.Threads, "thread"))
+				set("network.width"), set("train.batch"), run.Engine, run.ISA, run.CPU, words.Count(run.Threads, "thread"))
 			if !slices.Contains(machines, text) {
 				machines = append(machines, text)
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -162,7 +163,7 @@ func (t *tally) cell() Cell {
 	var others []string
 	for _, value := range t.values {
 		if value != cell.Text {
-			others = append(others, value+" for "+List(t.users[value]))
+			others = append(others, value+" for "+words.List(t.users[value]))
 		}
 	}
 	if others != nil {

@@ -3,7 +3,6 @@ package tables
 import (
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/rmfbench/rmfbench/reports/summary"
 )
@@ -31,31 +30,6 @@ func FormatSigned(x float64, decimals int) string {
 		return "+" + text
 	}
 	return text
-}
-
-// Thousands prints a count such as 12,809.
-func Thousands(n int) string {
-	text := strconv.Itoa(n)
-	for i := len(text) - 3; i > 0; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
-}
-
-// Count prints "1 seed" or "5 seeds".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Thousands(n) + " " + noun
-}
-
-// List joins items as "a, b and c".
-func List(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
 // FormatInterval prints the limits of a difference.
