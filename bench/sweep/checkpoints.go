@@ -36,6 +36,7 @@ func (t *training) resume() error {
 		t.trainer.Restore(checkpoint.Parts, t.Steps)
 	}
 	t.publish()
+	t.resumed.Store(int64(t.Steps))
 	t.nextLog = time.Now().Add(saveEvery)
 	t.nextCheckpoint = t.nextLog
 	return kept(t.claim.Rewind(t.Steps))

@@ -117,7 +117,8 @@ func (p *progress) finish(t *task, outcome store.Outcome) {
 		return
 	}
 	p.ended++
-	p.done += t.work(t.steps)
+	p.done += t.work(t.steps - int(t.resumed.Load()))
+	p.work -= t.work(int(t.resumed.Load()))
 	result := fmt.Sprintf("%s: %s", outcome.Status, outcome.Error)
 	if outcome.Status == store.Done {
 		result = fmt.Sprintf("mmd %.4f (floor %.4f) in %.1f s", outcome.Metrics["mmd"], outcome.Metrics["mmd_floor"], outcome.Seconds)
@@ -135,14 +136,15 @@ func (p *progress) line(text string) {
 
 // estimate returns the share of the work that is done, and the time left as a phrase.
 func (p *progress) estimate() (share float64, left string) {
-	done := p.done
+	done, work := p.done, p.work
 	for t := range p.running {
-		done += t.work(int(t.taken.Load()))
+		before := t.work(int(t.resumed.Load()))
+		done, work = done+t.work(int(t.taken.Load()))-before, work-before
 	}
 	if done <= 0 {
 		return 0, ""
 	}
-	share = min(1, done/p.work)
+	share = min(1, done/work)
 	return share, ", " + spoken(time.Since(p.began).Seconds()*(1-share)/share) + " left"
 }
 

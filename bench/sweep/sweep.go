@@ -69,13 +69,8 @@ func (s *Sweep) Keys(shard Shard) []string {
 // shard deals out the runs in turn, keeping students with their teacher.
 func (s *Sweep) shard(shard Shard) []*task {
 	var tasks []*task
-	part := map[*task]int{}
 	for _, t := range s.tasks {
-		head := cmp.Or(t.teacher, t)
-		if _, dealt := part[head]; !dealt {
-			part[head] = len(part) % max(1, shard.Count)
-		}
-		if shard.Count == 0 || part[head] == shard.Index-1 {
+		if shard.Count == 0 || t.group%shard.Count == shard.Index-1 {
 			tasks = append(tasks, t)
 		}
 	}

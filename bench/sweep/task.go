@@ -23,24 +23,27 @@ type task struct {
 	job      train.Job            // unless there is a program
 	program  *experiments.Program // an outside method
 	teacher  *task
+	group    int // numbers the runs that a shard takes together
 	hardware string
 	threads  int
 
 	steps    int
 	stepCost float64      // in operations
+	resumed  atomic.Int64 // the steps that earlier attempts took
 	taken    atomic.Int64 // for progress, while it runs
 }
 
 // builder turns a plan's runs into tasks, each key once.
 type builder struct {
 	*Sweep
-	plan  *experiments.Plan
-	byKey map[string]*task
-	code  map[string]string // by method
+	plan   *experiments.Plan
+	byKey  map[string]*task
+	code   map[string]string // by method
+	groups int
 }
 
 func (s *Sweep) addTasks(plan *experiments.Plan) error {
-	b := builder{s, plan, map[string]*task{}, map[string]string{}}
+	b := builder{Sweep: s, plan: plan, byKey: map[string]*task{}, code: map[string]string{}}
 	planned := map[string]bool{}
 	for _, run := range plan.Runs {
 		t, err := b.add(run)
@@ -95,6 +98,11 @@ func (b *builder) add(run experiments.Run) (*task, error) {
 	t.Key = hashOf(t.Identity)
 	if known := b.byKey[t.Key]; known != nil {
 		return known, nil
+	}
+	if t.group = b.groups; t.teacher != nil {
+		t.group = t.teacher.group
+	} else {
+		b.groups++
 	}
 	b.byKey[t.Key] = t
 	b.tasks = append(b.tasks, t)
