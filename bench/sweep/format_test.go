@@ -1,0 +1,36 @@
+package sweep
+
+import (
+	"os"
+	"testing"
+
+	"github.com/rmfbench/rmfbench/internal/golden"
+	"github.com/rmfbench/rmfbench/store/storetest"
+)
+
+// The file is a model of format 1: rmf on quakes-week, with a fitted prior. It must
+// never be rewritten, and must give these samples in every release.
+func TestAModelOfFormat1StillSamples(t *testing.T) {
+	frozen, err := os.ReadFile("testdata/format-1.safetensors")
+	if err != nil {
+		t.Fatal(err)
+	}
+	st := storetest.Open(t)
+	s, _ := prepare(t, Options{})
+	runs, _ := complete(t, st, Options{}, "methods=rmf")
+	for key, run := range runs {
+		if err := os.WriteFile(st.ModelPath(key), frozen, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		model, err := LoadModel(st, run, s.backend, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer model.Close()
+		samples := make([]float64, 6)
+		if err := model.Sample(t.Context(), samples, nil, 2, 0); err != nil {
+			t.Fatal(err)
+		}
+		golden.Near(t, "the samples", samples, []float64{-0.3777838, -0.6902055, 0.6171675, 0.4719264, -0.5940368, 0.6514643}, 1e-5)
+	}
+}
