@@ -12,7 +12,7 @@ PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
 CPU_EXPERIMENTS = sphere sphere-all torus so3 guidance hypersphere conflict throughput distill
 
 .PHONY: build demo test lint install dist generate gate gate-power bench reproduce best
-.PHONY: test-browser test-mlflow test-slurm
+.PHONY: test-browser test-mlflow test-slurm test-arm64
 
 build:
 	go build $(BUILD) -o bin/ ./bench
@@ -31,6 +31,14 @@ test-mlflow:
 
 test-slurm:
 	go test -count=1 -tags integration ./bench/slurm
+
+# The NEON kernels, under emulation (Debian's qemu-user). The skipped tests are too large for it.
+ARM64 = GOARCH=arm64 CGO_ENABLED=0
+test-arm64:
+	$(ARM64) GOOS=darwin go vet ./internal/kernel/...
+	$(ARM64) go test -exec qemu-aarch64 ./internal/kernel/...
+	$(ARM64) go test -exec qemu-aarch64 ./methods/network/cpu -run /neon -skip 'Threads|Allocates'
+	$(ARM64) go test -exec qemu-aarch64 ./methods/train ./bench/score -run 'Golden(Losses|Field|MMD)|MMDMatches|EqualSets' -skip /gorgonia
 
 generate:
 	go generate ./internal/kernel/...

@@ -1,6 +1,6 @@
 // Package kernel holds the vector kernels of the cpu engine. Each exists in
-// generated assembly, for AVX-512 and AVX2, and as a plain Go twin that states
-// what it computes and serves every other processor.
+// generated assembly, for AVX-512, AVX2 and NEON, and as a plain Go twin that
+// states what it computes and serves every other processor.
 //
 // All kernels propagate NaN and infinities. The assembly flushes denormals to zero.
 package kernel
@@ -8,11 +8,15 @@ package kernel
 //go:generate go run -C gen . -unit product -pkg kernel -out ../product_amd64.s -stubs ../product_amd64.go
 //go:generate go run -C gen . -unit activation -pkg kernel -out ../activation_amd64.s -stubs ../activation_amd64.go
 //go:generate go run -C gen . -unit optimiser -pkg kernel -out ../optimiser_amd64.s -stubs ../optimiser_amd64.go
+//go:generate go run -C gen . -arm64 -unit product -pkg kernel -out ../product_arm64.s -stubs ../product_arm64.go
+//go:generate go run -C gen . -arm64 -unit activation -pkg kernel -out ../activation_arm64.s -stubs ../activation_arm64.go
+//go:generate go run -C gen . -arm64 -unit optimiser -pkg kernel -out ../optimiser_arm64.s -stubs ../optimiser_arm64.go
 
 // The names of the sets.
 const (
 	AVX512   = "avx512"
 	AVX2     = "avx2"
+	NEON     = "neon"
 	Portable = "portable"
 )
 

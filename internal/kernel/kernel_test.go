@@ -45,26 +45,32 @@ func near(t *testing.T, what string, got, want []float32, tolerance, floor float
 	}
 }
 
-// avo takes registers 16 to 31 when it runs out, and they exist only with AVX-512.
-func TestAVX2NeedsNoAVX512(t *testing.T) {
-	function := regexp.MustCompile(`(?s)TEXT ·\w+AVX2\(.*?(\n// func |$)`)
-	forbidden := regexp.MustCompile(`\b([XY](1[6-9]|[23]\d)|[ZK]\d+)\b|\.BCST`)
-	files, _ := filepath.Glob("*_amd64.s")
-	below, _ := filepath.Glob("*/*_amd64.s")
-	seen := 0
-	for _, file := range append(files, below...) {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, body := range function.FindAll(text, -1) {
-			seen++
-			if found := forbidden.Find(body); found != nil {
-				t.Errorf("%s: %.30s… uses %s", file, body, found)
+// Running the kernels would show neither fault on most machines. avo takes registers
+// 16 to 31 when it runs out, and they exist only with AVX-512. On arm64, macOS may
+// clear R18 at any moment, and Go and its linker have their own uses for the others.
+func TestAssemblyAvoidsForbiddenRegisters(t *testing.T) {
+	files, _ := filepath.Glob("*.s")
+	below, _ := filepath.Glob("*/*.s")
+	for set, pattern := range map[string]string{
+		"AVX2": `\b([XY](1[6-9]|[23]\d)|[ZK]\d+)\b|\.BCST`,
+		"NEON": `\b(R(1[678]|2[6-9]|3\d)|R18_PLATFORM|g)\b`,
+	} {
+		function, forbidden := regexp.MustCompile(`(?s)TEXT ·\w+`+set+`\(.*?(\n// func |$)`), regexp.MustCompile(pattern)
+		seen := 0
+		for _, file := range slices.Concat(files, below) {
+			text, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, body := range function.FindAll(text, -1) {
+				seen++
+				if found := forbidden.Find(body); found != nil {
+					t.Errorf("%s: %.30s… uses %s", file, body, found)
+				}
 			}
 		}
-	}
-	if seen == 0 {
-		t.Error("no AVX2 function found")
+		if seen == 0 {
+			t.Errorf("no %s function found", set)
+		}
 	}
 }

@@ -16,7 +16,7 @@ func vectorSets() (sets []*Set) {
 		}
 		s.Transpose = s.transposeBy(transposeAVX512)
 		s.Multiply = (&tiling{
-			Set:  s,
+			Set: s, height: 8,
 			full: tiles{{tile8x1AVX512, tile8x2AVX512, tile8x3AVX512}, {tile4x1AVX512, tile4x2AVX512, tile4x3AVX512}},
 			half: tiles{
 				{tile8x1HalfAVX512, tile8x2HalfAVX512, tile8x3HalfAVX512},
@@ -37,19 +37,8 @@ func vectorSets() (sets []*Set) {
 			Mul:      mulAVX2, MulAdd: mulAddAVX2, Dot: dotAVX2, adam: adamAVX2,
 		}
 		s.Transpose = s.transposeBy(transposeAVX2)
-		s.Multiply = (&tiling{Set: s, full: tiles{{tile4x1AVX2, tile4x2AVX2, tile4x3AVX2}}}).multiply
+		s.Multiply = (&tiling{Set: s, height: 4, full: tiles{{tile4x1AVX2, tile4x2AVX2, tile4x3AVX2}}}).multiply
 		sets = append(sets, s)
 	}
 	return sets
-}
-
-// transposeBy makes a Transpose from a kernel for square blocks.
-func (s *Set) transposeBy(blocks func(dst, src *float32, stride, blocks int)) func([]float32, Matrix, int, int) {
-	return func(strip []float32, src Matrix, first, count int) {
-		if count < s.Lanes {
-			s.transpose(strip, src, first, count)
-			return
-		}
-		blocks(&strip[0], &src.Data[first*s.Lanes], 4*src.Rows*s.Lanes, len(strip)/(s.Lanes*s.Lanes))
-	}
 }

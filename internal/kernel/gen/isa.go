@@ -18,10 +18,15 @@ type Vec = reg.VecVirtual
 // a new register and leave their operands alone. avo never spills, and on AVX2
 // it would silently take registers that only AVX-512 has, so keep at most 16
 // values alive; a test of package kernel checks the output for that.
+// NEON is written as AVX on 128-bit registers, which compileARM64 translates.
 type ISA struct {
 	Name  string // the suffix of its functions' names
 	Lanes int
 	New   func() Vec
+
+	flush   uint32 // the bits of the control register that flush denormals, read or written
+	hoists  int    // how many constants a function may hold in registers
+	heights []int  // of a product's tiles
 
 	hoisted []constant // of the function being written
 }
@@ -31,11 +36,18 @@ type constant struct {
 	register Vec
 }
 
-// The instruction sets.
+// The instruction sets, and those of the architecture being written.
 var (
-	AVX512 = &ISA{Name: "AVX512", Lanes: 16, New: ZMM}
-	AVX2   = &ISA{Name: "AVX2", Lanes: 8, New: YMM}
+	AVX512 = &ISA{Name: "AVX512", Lanes: 16, New: ZMM, flush: 1<<15 | 1<<6, hoists: 32, heights: []int{4, 8}}
+	AVX2   = &ISA{Name: "AVX2", Lanes: 8, New: YMM, flush: 1<<15 | 1<<6, heights: []int{4}}
+	NEON   = &ISA{Name: "NEON", Lanes: 4, New: XMM, flush: 1 << 24, hoists: 22, heights: []int{4, 8}}
 	ISAs   = []*ISA{AVX512, AVX2}
+)
+
+// Ways to round to an integer, raising no exception.
+const (
+	roundNearest = U8(8)
+	roundDown    = U8(9)
 )
 
 // Bytes is the size of a vector.
@@ -45,13 +57,12 @@ func (v *ISA) Bytes() int { return 4 * v.Lanes }
 // which many processors would otherwise handle in microcode, and must fall
 // through at its end instead of returning.
 func (v *ISA) Function(name, signature string, body func()) {
-	const flushToZero, denormalsAreZero = 1 << 15, 1 << 6
 	TEXT(name+v.Name, NOSPLIT, signature)
 	Pragma("noescape")
 	saved, changed, mode := AllocLocal(4), AllocLocal(4), GP32()
 	VSTMXCSR(saved)
 	MOVL(saved, mode)
-	ORL(U32(flushToZero|denormalsAreZero), mode)
+	ORL(U32(v.flush), mode)
 	MOVL(mode, changed)
 	VLDMXCSR(changed)
 
@@ -79,16 +90,16 @@ func word(bits uint32) Mem {
 	return words[bits]
 }
 
-// Bits returns a bit pattern in every lane, not to be written to. AVX-512 holds
-// it in a register for the whole function; AVX2 loads it at each use.
+// Bits returns a bit pattern in every lane, not to be written to. It stays in a
+// register for the whole function if there is one to spare, or is loaded at each use.
 func (v *ISA) Bits(bits uint32) Vec {
-	if v != AVX512 {
-		return v.Broadcast(word(bits))
-	}
 	for _, c := range v.hoisted {
 		if c.bits == bits {
 			return c.register
 		}
+	}
+	if len(v.hoisted) == v.hoists {
+		return v.Broadcast(word(bits))
 	}
 	v.hoisted = append(v.hoisted, constant{bits, v.New()})
 	return v.Bits(bits)
@@ -115,7 +126,8 @@ func (v *ISA) apply(instruction func(...Op), operands ...Op) Vec {
 	return result
 }
 
-// In these the second operand may be in memory. Min and Max return it if either is NaN.
+// In these the second operand may be in memory. Min and Max return NaN if it
+// is NaN; for a NaN in the first, the instruction sets differ.
 
 func (v *ISA) Add(a Vec, b Op) Vec { return v.apply(VADDPS, b, a) }
 func (v *ISA) Sub(a Vec, b Op) Vec { return v.apply(VSUBPS, b, a) }
@@ -134,11 +146,20 @@ func (v *ISA) MulAdd(a Vec, b, c Op) Vec {
 	return result
 }
 
+// horner returns sum·x + c, and may overwrite sum.
+func (v *ISA) horner(sum, x, c Vec) Vec {
+	if v == NEON { // which can overwrite only the addend
+		return v.MulAdd(sum, x, c)
+	}
+	VFMADD213PS(c, x, sum)
+	return sum
+}
+
 // Polynomial returns c[0] + c[1]·x + c[2]·x² + ….
 func (v *ISA) Polynomial(x Vec, c ...float64) Vec {
 	sum := v.Load(v.Const(c[len(c)-1]))
 	for i := len(c) - 2; i >= 0; i-- {
-		VFMADD213PS(v.Const(c[i]), x, sum)
+		sum = v.horner(sum, x, v.Const(c[i]))
 	}
 	return sum
 }
@@ -146,16 +167,15 @@ func (v *ISA) Polynomial(x Vec, c ...float64) Vec {
 // Exp2 returns 2ˣ to a relative 2e-7: exactly 1 at 0, 0 and +Inf beyond the
 // range of float32, and NaN for NaN.
 func (v *ISA) Exp2(x Vec) Vec {
-	const roundDown = 9 // and raise no exception
 	power := func(fraction Vec) Vec {
 		return v.Polynomial(fraction, 1, 0.693151312, 0.24016445, 0.0557999146, 0.00901702829, 0.00186713102)
 	}
 	if v == AVX512 {
-		return v.apply(VSCALEFPS, x, power(v.apply(VREDUCEPS, U8(roundDown), x)))
+		return v.apply(VSCALEFPS, x, power(v.apply(VREDUCEPS, roundDown, x)))
 	}
 	x = v.Min(v.Const(128), v.Max(v.Const(-127), x))
 	whole := v.New()
-	VROUNDPS(U8(roundDown), x, whole)
+	VROUNDPS(roundDown, x, whole)
 	exponent := v.apply(VPADDD, v.Bits(127), v.apply(VCVTPS2DQ, whole))
 	return v.Mul(power(v.Sub(x, whole)), v.apply(VPSLLD, U8(23), exponent))
 }

@@ -31,12 +31,11 @@ func init() {
 
 // offInteger returns x minus the nearest integer.
 func (v *ISA) offInteger(x Vec) Vec {
-	const nearest = 8 // and raise no exception
 	if v == AVX512 {
-		return v.apply(VREDUCEPS, U8(nearest), x)
+		return v.apply(VREDUCEPS, roundNearest, x)
 	}
 	whole := v.New()
-	VROUNDPS(U8(nearest), x, whole)
+	VROUNDPS(roundNearest, x, whole)
 	return v.Sub(x, whole)
 }
 
@@ -63,7 +62,7 @@ func (v *ISA) pairSquares(name string, shorten func(difference Vec) Vec) {
 		tile, tileEnd := byteSpan("tile")
 		rows, rowsEnd := byteSpan("rows")
 		columns, stride := Pointer(Param("columns")), Load(Param("stride"), GP64())
-		for group := 8 / vectors; group > 0; group-- {
+		for group := max(1, 8/vectors); group > 0; group-- {
 			label := func(what string) string { return fmt.Sprint(what, group) }
 			Label(label("columns"))
 			next, x, y := GP64(), GP64(), GP64()
@@ -116,7 +115,7 @@ func (v *ISA) pairAngles(name string, prepare func(value Vec) (s, u Vec)) {
 		for k := degree - 1; k >= 0; k-- {
 			c := term(k)
 			for i := range chains {
-				VFMADD213PS(c, u[i], sum[i])
+				sum[i] = v.horner(sum[i], u[i], c)
 			}
 		}
 		for i := range chains {

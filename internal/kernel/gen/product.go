@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -11,13 +12,18 @@ import (
 func init() {
 	units["product"] = func() {
 		for strips := 1; strips <= 3; strips++ {
-			tile{AVX2, 4, strips, false}.emit()
-			for _, rows := range []int{4, 8} {
-				tile{AVX512, rows, strips, false}.emit()
-				tile{AVX512, rows, strips, true}.emit()
+			for _, v := range slices.Backward(ISAs) {
+				for _, rows := range v.heights {
+					tile{v, rows, strips, false}.emit()
+					if v == AVX512 {
+						tile{v, rows, strips, true}.emit()
+					}
+				}
 			}
 		}
-		round()
+		if slices.Contains(ISAs, AVX512) {
+			round()
+		}
 		for _, v := range ISAs {
 			transpose(v)
 		}
@@ -92,6 +98,10 @@ func (t tile) accumulate() {
 	aRow, aRow3, aStep := Load(Param("aRow"), GP64()), GP64(), Load(Param("aStep"), GP64())
 	bStrip, left := Load(Param("bStrip"), GP64()), Load(Param("depth"), GP64())
 	LEAQ(Mem{Base: aRow, Index: aRow, Scale: 2}, aRow3)
+	if t.ISA == NEON {
+		t.byElement(a, b, aRow, bStrip, left)
+		defer Label("summed")
+	}
 
 	Label("run")
 	steps := Load(Param("run"), GP64())
@@ -131,6 +141,56 @@ func (t tile) accumulate() {
 	ADDQ(Argument("aJump"), a)
 	TESTQ(left, left)
 	JNZ(LabelRef("run"))
+}
+
+// byElement emits the steps for which a vector of a holds four factors, each of
+// which NEON can multiply by without a broadcast. That is every step if a is
+// transposed, and otherwise all but a last, partial run.
+func (t tile) byElement(a, b, aRow, bStrip, left reg.Register) {
+	// step adds step k to four rows, whose factors are each a lane of a vector.
+	step := func(k, first int, factor func(row int) (Vec, int)) {
+		for strip := range t.strips {
+			vector := t.Load(strided(b, bStrip, strip).Offset(k * t.Bytes()))
+			for row := range t.Lanes {
+				factors, lane := factor(row)
+				fmlaByElement(lane, factors, vector, t.sum(first+row, strip))
+			}
+		}
+	}
+	jump := Load(Param("aJump"), GP64())
+	CMPQ(aRow, U8(t.Bytes()))
+	JE(LabelRef("rows"))
+
+	Label("columns")
+	for first := 0; first < t.rows; first += t.Lanes {
+		factors := t.Load(strided(a, jump, first/t.Lanes))
+		step(0, first, func(row int) (Vec, int) { return factors, row })
+	}
+	ADDQ(U8(t.Bytes()), a)
+	ADDQ(U8(t.Bytes()), b)
+	DECQ(left)
+	JNZ(LabelRef("columns"))
+	JMP(LabelRef("summed"))
+
+	Label("rows")
+	CMPQ(left, U8(t.Lanes))
+	JB(LabelRef("run"))
+	t.prefetchNext(a)
+	for first := 0; first < t.rows; first += t.Lanes {
+		var factors [4]Vec
+		for row := range factors {
+			factors[row] = t.Load(Mem{Base: a, Disp: (first + row) * t.Bytes()})
+		}
+		for k := range t.Lanes {
+			step(k, first, func(row int) (Vec, int) { return factors[row], k })
+		}
+	}
+	LEAQ(Mem{Base: a, Index: jump, Scale: 1, Disp: t.Bytes()}, a)
+	ADDQ(U8(t.Lanes*t.Bytes()), b)
+	SUBQ(U8(t.Lanes), left)
+	TESTQ(left, left)
+	JNZ(LabelRef("rows"))
+	JMP(LabelRef("summed"))
 }
 
 // prefetchNext fetches what the next tile will read in this run. The runs lie

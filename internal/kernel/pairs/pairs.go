@@ -7,6 +7,7 @@
 package pairs
 
 //go:generate go run -C ../gen . -unit pairs -pkg pairs -out ../pairs/pairs_amd64.s -stubs ../pairs/pairs_amd64.go
+//go:generate go run -C ../gen . -arm64 -unit pairs -pkg pairs -out ../pairs/pairs_arm64.s -stubs ../pairs/pairs_arm64.go
 
 import (
 	"math"

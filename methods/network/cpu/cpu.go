@@ -19,7 +19,7 @@ import (
 // one backend for each instruction set, whether or not this processor has it.
 func Backends() []network.Backend {
 	backends := []network.Backend{backend("cpu", "")}
-	for _, set := range []string{kernel.AVX512, kernel.AVX2, kernel.Portable} {
+	for _, set := range []string{kernel.AVX512, kernel.AVX2, kernel.NEON, kernel.Portable} {
 		backends = append(backends, backend("cpu-"+set, set))
 	}
 	return backends

@@ -1,4 +1,4 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package kernel
 
@@ -6,14 +6,16 @@ package kernel
 // are in bytes. cStrip and bStrip separate strips, and aRow the rows of a tile
 // in a. Each of depth steps moves aStep along a, and every run steps it moves
 // aJump more. From tile to tile, a moves by aNext and aAfter in turn.
+// A transposed a is a single run; if a tile spans two of its strips, aJump separates them.
 type tileFunc func(c, a, b *float32, cStrip, bStrip, aRow, aStep, aJump, run, depth, aNext, aAfter, tiles int, add bool)
 
-// tiles are indexed by height, Lanes/2 or RowUnit rows, and by strips less one.
+// tiles are indexed by height, the tiling's or RowUnit, and by strips less one.
 type tiles [2][PanelStrips]tileFunc
 
 // A tiling multiplies matrices with the tiles of a Set.
 type tiling struct {
 	*Set
+	height     int // of a tall tile: half a strip's width, or twice it
 	full, half tiles
 }
 
@@ -32,13 +34,16 @@ func (t *tiling) multiply(p Product) {
 			aWords /= 2
 		}
 	}
-	// In words: a is aRows rows of aWords to a strip, and a tile is half a strip's width high.
-	height, aStrip := t.Lanes/2, aRows*aWords
+	// In words: a is aRows rows of aWords to a strip.
+	height, aStrip := t.height, aRows*aWords
 	tall := p.C.Rows / height
 	row, step, jump, run, next, after := aWords, 1, aStrip-aWords, aWords, height*aWords, height*aWords
 	perDepth := aRows // from the start of a run to a later one, per step between them
 	if p.Transposed {
 		row, step, jump, run, next, after, perDepth = 1, aWords, 0, depth, height, aStrip-height, aWords
+		if height > t.Lanes {
+			jump, next, after = aStrip, 2*aStrip, 2*aStrip
+		}
 	}
 	aLast := tall/2*(next+after) + tall%2*next
 
@@ -59,5 +64,16 @@ func (t *tiling) multiply(p Product) {
 					word*row, word*step, word*jump, run, steps, 0, 0, 1, add)
 			}
 		}
+	}
+}
+
+// transposeBy makes a Transpose from a kernel for square blocks.
+func (s *Set) transposeBy(blocks func(dst, src *float32, stride, blocks int)) func([]float32, Matrix, int, int) {
+	return func(strip []float32, src Matrix, first, count int) {
+		if count < s.Lanes {
+			s.transpose(strip, src, first, count)
+			return
+		}
+		blocks(&strip[0], &src.Data[first*s.Lanes], 4*src.Rows*s.Lanes, len(strip)/(s.Lanes*s.Lanes))
 	}
 }
