@@ -14,19 +14,21 @@ type Activation struct {
 	Curve func(curve, in, along Terms)
 }
 
-type point = [3]float64
+// A point is a number for each input. Unlike an array, it is passed in registers.
+type point struct{ y, a, b float64 }
 
-// twin makes an Activation of n inputs from scalar functions.
+// twin makes an Activation of one or three inputs from scalar functions.
 func twin(n int, apply func(in point) (float64, point), curve func(in, along point) point) Activation {
-	load := func(terms *Terms, i int) (p point) {
-		for term := range n {
-			p[term] = float64(terms[term][i])
+	load := func(terms *Terms, i int) point {
+		if n == 1 {
+			return point{y: float64(terms[0][i])}
 		}
-		return p
+		return point{float64(terms[0][i]), float64(terms[1][i]), float64(terms[2][i])}
 	}
 	store := func(terms *Terms, i int, p point) {
-		for term := range n {
-			terms[term][i] = flush(p[term])
+		terms[0][i] = flush(p.y)
+		if n > 1 {
+			terms[1][i], terms[2][i] = flush(p.a), flush(p.b)
 		}
 	}
 	return Activation{
@@ -49,39 +51,39 @@ func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
 // silu is y·σ(y).
 func silu(in point) (float64, point) {
-	y := in[0]
+	y := in.y
 	g := sigmoid(y)
-	return y * g, point{g + y*g*(1-g)}
+	return y * g, point{y: g + y*g*(1-g)}
 }
 
 func siluCurve(in, along point) point {
-	y := in[0]
+	y := in.y
 	g := sigmoid(y)
-	return point{g * (1 - g) * (2 + y*(1-2*g)) * along[0]}
+	return point{y: g * (1 - g) * (2 + y*(1-2*g)) * along.y}
 }
 
 // softplus is log(1 + eˣ).
 func softplus(in point) (float64, point) {
-	x := in[0]
-	return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))), point{sigmoid(x)}
+	x := in.y
+	return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))), point{y: sigmoid(x)}
 }
 
 func softplusCurve(in, along point) point {
-	g := sigmoid(in[0])
-	return point{g * (1 - g) * along[0]}
+	g := sigmoid(in.y)
+	return point{y: g * (1 - g) * along.y}
 }
 
 // gate returns s = softplus(a) − softplus(b), with the derivatives of the two terms.
 func gate(a, b float64) (s, sigmoidA, sigmoidB float64) {
-	beta, slopeA := softplus(point{a})
-	gamma, slopeB := softplus(point{b})
-	return beta - gamma, slopeA[0], slopeB[0]
+	beta, slopeA := softplus(point{y: a})
+	gamma, slopeB := softplus(point{y: b})
+	return beta - gamma, slopeA.y, slopeB.y
 }
 
 // gated is y·σ(y·s), of the inputs y, a and b.
 func gated(in point) (float64, point) {
-	y := in[0]
-	s, sigmoidA, sigmoidB := gate(in[1], in[2])
+	y := in.y
+	s, sigmoidA, sigmoidB := gate(in.a, in.b)
 	g := sigmoid(y * s)
 	q := g * (1 - g)
 	byS := y * y * q
@@ -89,17 +91,17 @@ func gated(in point) (float64, point) {
 }
 
 func gatedCurve(in, along point) point {
-	y, dy := in[0], along[0]
-	s, sigmoidA, sigmoidB := gate(in[1], in[2])
+	y, dy := in.y, along.y
+	s, sigmoidA, sigmoidB := gate(in.a, in.b)
 	g := sigmoid(y * s)
 	q := g * (1 - g)
-	dz := dy*s + y*(sigmoidA*along[1]-sigmoidB*along[2])
+	dz := dy*s + y*(sigmoidA*along.a-sigmoidB*along.b)
 	dq := q * (1 - 2*g) * dz
 	byS, curveS := y*y*q, 2*y*q*dy+y*y*dq
 	return point{
 		2*q*dz + y*s*dq,
-		sigmoidA * (curveS + byS*(1-sigmoidA)*along[1]),
-		-sigmoidB * (curveS + byS*(1-sigmoidB)*along[2]),
+		sigmoidA * (curveS + byS*(1-sigmoidA)*along.a),
+		-sigmoidB * (curveS + byS*(1-sigmoidB)*along.b),
 	}
 }
 

@@ -52,23 +52,23 @@ func TestActivationsMatchTheirTwins(t *testing.T) {
 func TestTwinsMatchFiniteDifferences(t *testing.T) {
 	const delta = 1e-6
 	rng := rand.New(rand.NewPCG(1, 2))
+	normal := func(spread float64) point {
+		return point{spread * rng.NormFloat64(), spread * rng.NormFloat64(), spread * rng.NormFloat64()}
+	}
 	for _, f := range []struct {
 		apply func(point) (float64, point)
 		curve func(in, along point) point
 	}{{silu, siluCurve}, {softplus, softplusCurve}, {gated, gatedCurve}} {
 		for range 100 {
-			var in, along, before, after point
-			for i := range in {
-				in[i], along[i] = 2*rng.NormFloat64(), rng.NormFloat64()
-				before[i], after[i] = in[i]-delta*along[i], in[i]+delta*along[i]
-			}
+			in, along := normal(2), normal(1)
+			moved := func(by float64) point { return point{in.y + by*along.y, in.a + by*along.a, in.b + by*along.b} }
+			off := func(low, high, derivative float64) float64 { return math.Abs((high-low)/(2*delta) - derivative) }
 			_, slope := f.apply(in)
-			low, lowSlope := f.apply(before)
-			high, highSlope := f.apply(after)
-			worst := math.Abs((high-low)/(2*delta) - slope[0]*along[0] - slope[1]*along[1] - slope[2]*along[2])
-			for i, curve := range f.curve(in, along) {
-				worst = max(worst, math.Abs((highSlope[i]-lowSlope[i])/(2*delta)-curve))
-			}
+			low, lowSlope := f.apply(moved(-delta))
+			high, highSlope := f.apply(moved(delta))
+			curve := f.curve(in, along)
+			worst := max(off(low, high, slope.y*along.y+slope.a*along.a+slope.b*along.b),
+				off(lowSlope.y, highSlope.y, curve.y), off(lowSlope.a, highSlope.a, curve.a), off(lowSlope.b, highSlope.b, curve.b))
 			if !(worst <= 1e-6) {
 				t.Fatalf("off by %g at %v", worst, in)
 			}

@@ -12,6 +12,8 @@ package kernel
 //go:generate go run -C gen . -arm64 -unit activation -pkg kernel -out ../activation_arm64.s -stubs ../activation_arm64.go
 //go:generate go run -C gen . -arm64 -unit optimiser -pkg kernel -out ../optimiser_arm64.s -stubs ../optimiser_arm64.go
 
+import "math"
+
 // The names of the sets.
 const (
 	AVX512   = "avx512"
@@ -66,7 +68,7 @@ func portable(lanes int) *Set {
 
 // flush rounds x to float32, or to zero if that would be denormal.
 func flush(x float64) float32 {
-	if -0x1p-126 < x && x < 0x1p-126 {
+	if math.Abs(x) < 0x1p-126 {
 		return 0
 	}
 	return float32(x)
