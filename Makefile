@@ -32,12 +32,12 @@ test-mlflow:
 test-slurm:
 	go test -count=1 -tags integration ./bench/slurm
 
-# The NEON kernels, under emulation (Debian's qemu-user). The skipped tests are too large for it.
+# The NEON kernels, under emulation (Debian's qemu-user). The skipped tests are too slow there.
 ARM64 = GOARCH=arm64 CGO_ENABLED=0
 test-arm64:
 	$(ARM64) GOOS=darwin go vet ./internal/kernel/...
 	$(ARM64) go test -exec qemu-aarch64 ./internal/kernel/...
-	$(ARM64) go test -exec qemu-aarch64 ./methods/network/cpu -run /neon -skip 'Threads|Allocates'
+	$(ARM64) go test -exec qemu-aarch64 ./methods/network/cpu -run /neon -skip 'Gorgonia|Threads|Allocates'
 	$(ARM64) go test -exec qemu-aarch64 ./methods/train ./bench/score -run 'Golden(Losses|Field|MMD)|MMDMatches|EqualSets' -skip /gorgonia
 
 generate:
