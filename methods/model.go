@@ -46,7 +46,7 @@ func NewModel(method Method, manifold geometry.Manifold, shape network.Architect
 }
 
 func (m *Model) addField() error {
-	options := network.Options{Precision: "float32"}
+	options := network.Options{Precision: "float32", Scoring: true}
 	if len(m.weights) > smallModel {
 		options.Threads = m.threads
 	}

@@ -1,5 +1,7 @@
 package network
 
+import "math"
+
 // An Engine holds one network: its weights, their running average, two gradient
 // slots and the optimiser's moments. It knows no geometry and no loss.
 //
@@ -82,6 +84,13 @@ type Update struct {
 	Average float64
 }
 
+// Corrected folds Adam's bias corrections into its step, rate·momentum/(√variance + epsilon).
+func (u Update) Corrected() (rate, epsilon float64) {
+	count := float64(u.Count)
+	root := math.Sqrt(1 - math.Pow(Beta2, count))
+	return u.Rate * root / (1 - math.Pow(Beta1, count)), Epsilon * root
+}
+
 // Adam's constants.
 const (
 	Beta1   = 0.9
@@ -109,16 +118,24 @@ type Options struct {
 	// Threads says how many cores the engine may use just now. It is asked again
 	// as work goes on, so a sweep can hand over cores that fall idle. Nil means one.
 	Threads func() int
+	// Scoring promises that the engine is only given Weights, and that Forward keeps
+	// nothing. In return its float32 is never TF32.
+	Scoring bool
 }
 
 // A Backend makes engines of one kind.
 type Backend struct {
 	// Name is the value of --engine.
 	Name string
+	// TF32 says that, in training, float32 products may round their factors to 11 bits.
+	TF32 bool
 	// Hardware names the instruction set or device that New would use here, or
 	// explains, as unusable input, why this machine cannot serve the precision.
 	Hardware func(precision string) (string, error)
 	// Memory estimates the bytes that one training engine holds.
 	Memory func(Architecture) int64
-	New    func(Architecture, Options) (Engine, error)
+	// Room is nil unless the engines run on devices. It says how many runs these serve
+	// best at once, if each trains so many engines, or why they cannot take even one.
+	Room func(a Architecture, precision string, engines int) (runs int, err error)
+	New  func(Architecture, Options) (Engine, error)
 }

@@ -1,7 +1,6 @@
 package cpu
 
 import (
-	"math"
 	"slices"
 
 	"github.com/rmfbench/rmfbench/internal/kernel"
@@ -55,12 +54,10 @@ func (e *engine) Step(u network.Update) {
 	if !e.filled[network.Second] {
 		u.Mix[network.Second] = 0
 	}
-	count := float64(u.Count)
-	root := math.Sqrt(1 - math.Pow(network.Beta2, count))
+	rate, epsilon := u.Corrected()
 	e.rates = kernel.Rates{
 		Mix: u.Mix, Beta1: network.Beta1, Beta2: network.Beta2,
-		Rate: u.Rate * root / (1 - math.Pow(network.Beta1, count)), Epsilon: network.Epsilon * root,
-		Decay: u.Rate * u.Decay, Average: u.Average,
+		Rate: rate, Epsilon: epsilon, Decay: u.Rate * u.Decay, Average: u.Average,
 	}
 	e.eachChunk(func(e *engine, _ *scratch, t task) {
 		of := func(p network.Part) []float32 { return e.parts[p][t.from:t.to] }
