@@ -40,14 +40,18 @@ func (c *verifyCommand) Run(a *app) error {
 			row = append(row, fmt.Sprintf("%.1e", f.Error))
 			if !f.Passed() {
 				verdict = "MISMATCH"
-				mismatches = append(mismatches, fmt.Errorf("  %s in %s: %v off by %.2g, past %.2g, at %s",
-					r.Engine, r.Precision, verify.Check(check), f.Error, f.Tolerance, f.Where))
+				mismatches = append(mismatches, fmt.Errorf("  %s in %s: %v %v", r.Engine, r.Precision, verify.Check(check), f))
 			}
 		}
 		table.AddText(append(row, verdict)...)
 	}
-	table.Notes = []string{fmt.Sprintf("The limit is %.1e, and %.1e for what bfloat16 products enter.",
-		verify.Tolerance(verify.Outputs, "float32"), verify.Tolerance(verify.Outputs, "bfloat16"))}
+	table.Notes = []string{fmt.Sprintf("The limit is %.1e, but %.1e for what TF32 products enter and %.1e for bfloat16.",
+		verify.Tolerance(verify.Outputs, "float32"), verify.Tolerance(verify.Outputs, "TF32"), verify.Tolerance(verify.Outputs, "bfloat16"))}
+	for _, backend := range backends {
+		if _, err := backend.Hardware("float32"); err != nil {
+			table.Notes = append(table.Notes, fmt.Sprintf("Skipped %s: %v.", backend.Name, err))
+		}
+	}
 	if err := tables.Write(a.stdout, "text", table); err != nil || mismatches == nil {
 		return err
 	}

@@ -66,6 +66,9 @@ func onEveryEngine(t *testing.T, check func(t *testing.T, c golden.Case, backend
 			if _, err := backend.Hardware("float32"); err != nil {
 				t.Skip(err)
 			}
+			if backend.TF32 {
+				t.Skip("the golden values need more than TF32's 11 bits; cuda-strict runs the same code")
+			}
 			bound := 1e-4 // float32
 			if backend.Name == "gorgonia" {
 				bound = 1e-9

@@ -38,6 +38,11 @@ var trials = []trial{
 	newTrial(network.Paper, 3, 13, 3, 3, 1, 1),
 }
 
+var quickTrials = []trial{
+	newTrial(network.Plain, 3, 70, 14, 7, 0, 37),
+	newTrial(network.Paper, 3, 64, 3, 3, 2, 300),
+}
+
 // An observation is some numbers that an engine gave.
 type observation struct {
 	check  Check

@@ -3,6 +3,7 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -32,12 +33,25 @@ func (c Check) String() string {
 // Tolerance is the largest relative error that rounding explains. float32 has 24
 // bits, and sums over hundreds of terms in several layers cost about ten of them.
 // bfloat16 starts from 8 bits, but rounds only the factors of matrix products,
-// and so not in AdamW.
+// and so not in AdamW. TF32 has three bits more, less one where a card truncates.
 func Tolerance(c Check, precision string) float64 {
-	if precision == "bfloat16" && c != Steps {
+	switch {
+	case c != Steps && precision == "bfloat16":
 		return 1.0 / 16
+	case c != Steps && precision == "TF32":
+		return 1.0 / 64
 	}
 	return 1e-4
+}
+
+func newFindings(backend network.Backend, precision string) (findings [Checks]Finding) {
+	if backend.TF32 && precision == "float32" {
+		precision = "TF32"
+	}
+	for c := range Checks {
+		findings[c].Tolerance = Tolerance(c, precision)
+	}
+	return findings
 }
 
 // A Finding is the worst that one check saw.
@@ -51,6 +65,10 @@ type Finding struct {
 
 // Passed is false for NaN.
 func (f Finding) Passed() bool { return f.Error <= f.Tolerance }
+
+func (f Finding) String() string {
+	return fmt.Sprintf("off by %.2g, past %.2g, at %s", f.Error, f.Tolerance, f.Where)
+}
 
 func (f *Finding) consider(err float64, where string) {
 	if !math.IsNaN(f.Error) && !(err <= f.Error) {
@@ -87,9 +105,7 @@ func All(ctx context.Context, backends []network.Backend) (results []Result, err
 type judge struct{ answers [][]observation }
 
 func (j *judge) compare(ctx context.Context, backend network.Backend, precision string) (findings [Checks]Finding, err error) {
-	for c := range Checks {
-		findings[c].Tolerance = Tolerance(c, precision)
-	}
+	findings = newFindings(backend, precision)
 	for i, t := range trials {
 		if err := ctx.Err(); err != nil {
 			return findings, err
@@ -101,15 +117,44 @@ func (j *judge) compare(ctx context.Context, backend network.Backend, precision 
 			}
 			j.answers = append(j.answers, answers)
 		}
-		seen, err := t.run(backend, precision)
-		if err != nil {
+		if err := t.hold(&findings, backend, precision, j.answers[i]); err != nil {
 			return findings, err
-		}
-		for k, want := range j.answers[i] {
-			t.compare(&findings[want.check], seen[k].values, want)
 		}
 	}
 	return findings, nil
+}
+
+// Quick holds a backend against another's float32, on one small network of each
+// kind. Its error is the first mismatch.
+func Quick(backend, reference network.Backend, precision string) error {
+	findings := newFindings(backend, precision)
+	for _, t := range quickTrials {
+		answers, err := t.run(reference, "float32")
+		if err == nil {
+			err = t.hold(&findings, backend, precision, answers)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for c, f := range findings {
+		if !f.Passed() {
+			return fmt.Errorf("%v %v", Check(c), f)
+		}
+	}
+	return nil
+}
+
+// hold adds to the findings how far a backend is from the answers.
+func (t trial) hold(findings *[Checks]Finding, backend network.Backend, precision string, answers []observation) error {
+	seen, err := t.run(backend, precision)
+	if err != nil {
+		return err
+	}
+	for k, want := range answers {
+		t.compare(&findings[want.check], seen[k].values, want)
+	}
+	return nil
 }
 
 // compare takes each tensor by itself, so that a large one cannot hide a small one.
