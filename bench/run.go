@@ -29,7 +29,7 @@ type planFlags struct {
 	File   string   `arg:"" help:"An experiment file, or a shipped one's name, such as demo or sphere."`
 	Set    []string `sep:"none" placeholder:"KEY=VALUE" help:"Change a setting, such as train.steps=500. The value is TOML."`
 	Jobs   int      `placeholder:"N" help:"The most runs at once (default: as many as the cores serve best)."`
-	Engine string   `placeholder:"NAME" help:"cpu (default), cpu-avx512, cpu-avx2, cpu-neon, cpu-portable or gorgonia."`
+	Engine string   `placeholder:"NAME" help:"cpu (default), cpu-avx512, cpu-avx2, cpu-neon, cpu-portable, cuda, cuda-strict or gorgonia."`
 }
 
 // prepare checks the plan and loads its data, touching no store.
