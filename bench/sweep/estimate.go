@@ -65,7 +65,9 @@ func (t *task) probe() train.Job {
 	job.Seed, job.Settings.Steps, job.Settings.LR = 0, 8, 0
 	job.Settings.Warmup, job.Settings.Validations, job.Settings.Patience = 0, 0, 0
 	job.Options.Prior.Components = 1
-	job.Settings.Batch = min(job.Settings.Batch, mostRows)
+	if t.room == 0 { // a GPU reaches its rate only on the whole batch
+		job.Settings.Batch = min(job.Settings.Batch, mostRows)
+	}
 	for job.Network.Layers > 3 && job.Architecture().Size() > mostWeights {
 		job.Network.Layers--
 	}

@@ -36,6 +36,15 @@ var scoring = regexp.MustCompile(`^(bench/score|geometry|internal/stream|interna
 
 func (s sources) scorer() string { return s.hash(scoring.MatchString) }
 
+// forEngine leaves out the cuda engine's files, unless that is the one to run.
+func (s sources) forEngine(name string) sources {
+	s = maps.Clone(s)
+	maps.DeleteFunc(s, func(file string, _ source) bool {
+		return strings.HasPrefix(file, "methods/network/cuda/") && !strings.HasPrefix(name, "cuda")
+	})
+	return s
+}
+
 // trainer identifies the code that trains and samples one method: everything but
 // the scoring and those other methods' files of which it uses nothing.
 func (s sources) trainer(method string, all []string) string {

@@ -53,6 +53,15 @@ func TestAnEditRerunsTheMethodsThatUseIt(t *testing.T) {
 	}
 }
 
+func TestAnEditOfTheCUDAEngineRerunsOnlyItsRuns(t *testing.T) {
+	after := edited(t, "methods/network/cuda/kernels.cu", "sqrtf", "cbrtf")
+	for engine, want := range map[string]bool{"cpu": false, "cuda": true, "cuda-strict": true} {
+		if rerun := after.forEngine(engine).trainer("rmf", nil) != embedded().forEngine(engine).trainer("rmf", nil); rerun != want {
+			t.Errorf("reruns on %s: %v", engine, rerun)
+		}
+	}
+}
+
 // A package that the trainer or the scorer imports must be hashed too.
 func TestTheSourceIsClosedUnderImports(t *testing.T) {
 	const module = `"github.com/rmfbench/rmfbench/`

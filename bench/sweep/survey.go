@@ -11,7 +11,7 @@ import (
 )
 
 // survey returns the shard's runs that lack a result, and says what is reused and
-// why the rest must run. A nil store has nothing.
+// why the rest must run. It fails if this machine cannot run them. A nil store has nothing.
 func (s *Sweep) survey(st *store.Store) ([]*task, error) {
 	tasks := s.shard(s.options.Shard)
 	stored := map[string]store.Run{}
@@ -22,6 +22,9 @@ func (s *Sweep) survey(st *store.Store) ([]*task, error) {
 		}
 	}
 	todo := slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return stored[t.Key].Status.IsResult() })
+	if err := s.equip(todo); err != nil {
+		return nil, err
+	}
 	earlier, err := s.earlierRuns(st, todo)
 	if err != nil {
 		return nil, err

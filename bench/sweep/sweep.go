@@ -39,7 +39,8 @@ type Sweep struct {
 	tasks   []*task // of the whole plan; teachers come before their students
 }
 
-// Prepare loads a plan's data and checks all that can be checked before training.
+// Prepare loads a plan's data and checks it. It asks nothing of this machine's
+// hardware, since a cluster's login node has no GPU.
 func Prepare(ctx context.Context, plan *experiments.Plan, options Options) (*Sweep, error) {
 	options.Log = cmp.Or(options.Log, io.Discard)
 	backend, err := engines.Find(options.Engine)
@@ -109,15 +110,39 @@ func (s *Sweep) Run(ctx context.Context, st *store.Store) error {
 	return err
 }
 
+// equip asks the backend what each run would train on.
+func (s *Sweep) equip(todo []*task) (err error) {
+	for _, t := range todo {
+		if t.program != nil {
+			continue
+		}
+		precision, engines := t.job.Settings.Precision, 1
+		if t.teacher != nil {
+			engines++
+		}
+		if t.hardware, err = s.backend.Hardware(precision); err == nil && s.backend.Room != nil {
+			t.room, err = s.backend.Room(t.job.Architecture(), precision, engines)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // share decides how many cores each of the runs gets, and how many may go at once.
 // A run takes a core for each GFLOP of its step, so small networks run side by
-// side and large ones alone; cores that the plan would leave idle are added.
+// side and large ones alone; cores that the plan would leave idle are added. On a
+// GPU a run needs one core, and the cards' room sets the limit.
 func (s *Sweep) share(todo []*task) (cores, jobs int) {
 	cores = runtime.GOMAXPROCS(0)
 	jobs = min(cmp.Or(s.options.Jobs, cores), len(todo))
 	for _, t := range todo {
+		jobs = min(jobs, cmp.Or(t.room, jobs))
+	}
+	for _, t := range todo {
 		t.threads = max(1, cores/jobs)
-		if s.options.Jobs == 0 {
+		if s.options.Jobs == 0 && t.room == 0 {
 			t.threads = max(t.threads, min(cores, int(t.stepCost/1e9)))
 		}
 	}

@@ -25,6 +25,7 @@ type task struct {
 	teacher  *task
 	group    int // numbers the runs that a shard takes together
 	hardware string
+	room     int // runs like it that the devices take at once; zero on the CPU
 	threads  int
 
 	steps    int
@@ -129,11 +130,8 @@ func (b *builder) fillNetwork(t *task, run experiments.Run) error {
 	if err := method.Check(t.data.Manifold, run.Settings.Options); err != nil {
 		return err
 	}
-	if t.hardware, err = b.backend.Hardware(run.Settings.Train.Precision); err != nil {
-		return err
-	}
 	if b.code[run.Method] == "" {
-		b.code[run.Method] = embedded().trainer(run.Method, methods.Keys())
+		b.code[run.Method] = embedded().forEngine(b.backend.Name).trainer(run.Method, methods.Keys())
 	}
 	t.Code, t.Settings = b.code[run.Method], run.Settings.Flat(run.Method)
 	t.Settings["engine"] = b.backend.Name
