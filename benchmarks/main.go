@@ -5,10 +5,12 @@
 //	go run ./benchmarks [-shapes AB] [-rounds 3] [-seconds 3] [-cpus 0,1] [-engine cpu]
 //
 // PEER_JAX and PEER_TORCH name the peers' Python programs. Without them the peers
-// are installed from conda-forge, under .tools/.
+// are installed from conda-forge, under .tools/. With -engine cuda it times the
+// GPU's shapes against their targets, and the peers default to python3.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -43,7 +45,7 @@ func run(ctx context.Context) error {
 	flag.StringVar(&o.engine, "engine", "cpu", "its engine")
 	flag.IntVar(&o.rounds, "rounds", 1, "turns for each contender, of which the fastest counts")
 	flag.Float64Var(&o.seconds, "seconds", 3, "length of a turn; a shorter one is unfair to PyTorch, whose heap is still growing")
-	names := flag.String("shapes", "ABCD", "the shapes to time")
+	names := flag.String("shapes", "", "the shapes to time (default ABCD, and VB on a GPU)")
 	cpus := flag.String("cpus", "0,1", "two CPUs to run on, best on different cores")
 	probe := flag.String("peak", "", "only print the peak GFLOP/s of this kind of arithmetic, on all allowed CPUs")
 	flag.Parse()
@@ -54,7 +56,10 @@ func run(ctx context.Context) error {
 	if o.cpus = strings.Split(*cpus, ","); len(o.cpus) != 2 || o.rounds < 1 || flag.NArg() > 0 {
 		return errors.New("give two -cpus, such as 0,1, at least one round, and flags alone")
 	}
-	chosen, err := chooseShapes(*names)
+	if strings.HasPrefix(o.engine, "cuda") {
+		return o.onGPU(ctx, *names)
+	}
+	chosen, err := chooseShapes(cmp.Or(*names, "ABCD"))
 	if err != nil {
 		return err
 	}
@@ -134,7 +139,7 @@ func (o options) race(ctx context.Context, s shape, contenders []contender) (res
 			if best, ok := r.milliseconds[entry{c.name, c.precision}]; !ok || ms < best {
 				r.milliseconds[entry{c.name, c.precision}] = ms
 			}
-			if c.name == ours {
+			if c.name == ours && s.cores > 0 {
 				gflops, err := measure(ctx, o.cpus[:s.cores], "gflops", []string{self}, "-peak", arithmetic(o.engine, c.precision))
 				if err != nil {
 					return r, err

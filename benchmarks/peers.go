@@ -18,13 +18,17 @@ var mallocSettings = []string{"MALLOC_TRIM_THRESHOLD_=17000000000", "MALLOC_MMAP
 
 // measure runs a command on those CPUs, and returns one number of the JSON that it
 // prints. Only Linux can pin it; elsewhere JAX takes every core, which favours it.
+// Given no CPUs, it may use all.
 func measure(ctx context.Context, cpus []string, field string, command []string, flags ...string) (float64, error) {
 	words := slices.Concat(command, flags)
-	if runtime.GOOS == "linux" {
+	if runtime.GOOS == "linux" && len(cpus) > 0 {
 		words = slices.Concat([]string{"taskset", "-c", strings.Join(cpus, ",")}, words)
 	}
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-	cmd.Env = slices.Concat(os.Environ(), mallocSettings, []string{fmt.Sprint("GOMAXPROCS=", len(cpus))})
+	cmd.Env = slices.Concat(os.Environ(), mallocSettings)
+	if len(cpus) > 0 {
+		cmd.Env = append(cmd.Env, fmt.Sprint("GOMAXPROCS=", len(cpus)))
+	}
 	cmd.Stderr = os.Stderr
 	text, err := cmd.Output()
 	if err != nil {

@@ -32,3 +32,28 @@ func TestChooseShapes(t *testing.T) {
 		t.Error("shape E was accepted")
 	}
 }
+
+func TestGPUTargets(t *testing.T) {
+	for _, c := range []struct {
+		precision string
+		changed   entry
+		ms        float64
+		met       bool
+	}{
+		{"float32", entry{ours, "float32"}, 10, true},
+		{"float32", entry{torch, "float32"}, 19, false},
+		{"float32", entry{compiled, "float32"}, 9, false},
+		{"bfloat16", entry{ours, "bfloat16"}, 5, true},
+		{"bfloat16", entry{jax, "bfloat16"}, 4, false},
+		{"bfloat16", entry{jax, "float32"}, 9, false},
+	} {
+		r := result{milliseconds: map[entry]float64{
+			{ours, "float32"}: 10, {jax, "float32"}: 10, {torch, "float32"}: 20, {compiled, "float32"}: 12,
+			{ours, "bfloat16"}: 5, {jax, "bfloat16"}: 6, {torch, "bfloat16"}: 10, {compiled, "bfloat16"}: 5,
+		}}
+		r.milliseconds[c.changed] = c.ms
+		if row, met := r.gpuRow(c.precision); met != c.met {
+			t.Errorf("%+v gives %q", c, row)
+		}
+	}
+}
