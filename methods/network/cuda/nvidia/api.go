@@ -89,11 +89,11 @@ type algorithm [8]uint64
 
 // choice is cublasLtMatmulHeuristicResult_t.
 type choice struct {
-	algo          algorithm
-	workspaceSize uint64
-	state         status
-	wavesCount    float32
-	reserved      [4]int32
+	algo  algorithm
+	_     uint64 // workspaceSize
+	state status
+	_     float32 // wavesCount
+	_     [4]int32
 }
 
 // The headers' constants. headers_test.go gives their C names.

@@ -156,7 +156,9 @@ func TestBindingsAgreeWithTheHeaders(t *testing.T) {
 		}
 	}
 	for field := range reflect.TypeFor[choice]().Fields() {
-		fmt.Fprintf(program, "static_assert(offsetof(cublasLtMatmulHeuristicResult_t, %s) == %d);\n", field.Name, field.Offset)
+		if field.Name != "_" {
+			fmt.Fprintf(program, "static_assert(offsetof(cublasLtMatmulHeuristicResult_t, %s) == %d);\n", field.Name, field.Offset)
+		}
 	}
 	cmd := exec.CommandContext(t.Context(), "g++", "-std=c++17", "-fsyntax-only", "-I", filepath.Join(toolkit(t), "include"), "-x", "c++", "-")
 	cmd.Stdin = program

@@ -3,7 +3,7 @@
 # root. It installs NVIDIA's libraries and headers from conda-forge in $CUDA_CHECK
 # (.tools/cuda-check), builds the emulator against them, and runs the tests on both.
 set -eu
-release=${CUDA_RELEASE:-13.2}
+release=13.2
 prefix=$(realpath -m "${CUDA_CHECK:-.tools/cuda-check}/$release")
 if [ ! -e "$prefix/installed" ]; then
 	micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
