@@ -128,7 +128,7 @@ func (t *translator) address(op Op) field {
 		sum := indexing{m.Base.ID(), m.Index.ID(), m.Scale}
 		if t.indexed[sum] == nil {
 			t.indexed[sum] = build.GP64()
-			scaled := field{fmt.Sprint("R%d<<", bits.TrailingZeros8(m.Scale)), m.Index}
+			scaled := field{fmt.Sprintf("R%%d<<%d", bits.TrailingZeros8(m.Scale)), m.Index}
 			t.write("ADD", scaled, general(m.Base), general(t.indexed[sum]))
 		}
 		m.Base = t.indexed[sum]
@@ -136,7 +136,7 @@ func (t *translator) address(op Op) field {
 	if m.Disp == 0 {
 		return field{"(R%d)", m.Base}
 	}
-	return field{fmt.Sprint(m.Disp, "(R%d)"), m.Base}
+	return field{fmt.Sprintf("%d(R%%d)", m.Disp), m.Base}
 }
 
 // pointer returns a register that holds the address of m, not to be written to.

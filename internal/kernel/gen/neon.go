@@ -128,7 +128,7 @@ func (t *translator) vector(opcode string, ops []Op) bool {
 		t.encode(roundings[ops[0]], "FMOVQ", ops[1:])
 	case opcode == "FMLA":
 		lane := uint32(ops[0].(U8))
-		e = encoding{0x4f801000 | lane&1<<21 | lane>>1<<11, fmt.Sprint("fmla v%d.4s, v%d.4s, v%d.s[", lane, "]")}
+		e = encoding{0x4f801000 | lane&1<<21 | lane>>1<<11, fmt.Sprintf("fmla v%%d.4s, v%%d.4s, v%%d.s[%d]", lane)}
 		i := t.encode(e, "FMOVQ", ops[1:])
 		i.Inputs = append(i.Inputs, i.Outputs...)
 	case opcode == "VCVTPS2PD":
