@@ -111,6 +111,7 @@ func (p *page) addGrid(g grid) {
 		top := p.height + gap/2.0
 		for column, panel := range row {
 			plot, inset := plots[i], own[i]
+			plot.X.Tick.Marker = panel.x.thinned(width)
 			left := indent + cell*vg.Length(column) + most.left
 			p.parts = append(p.parts, func(c draw.Canvas) {
 				y := c.Max.Y - top

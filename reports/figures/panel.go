@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
@@ -54,6 +55,25 @@ func (a axis) apply(to *plot.Axis) {
 	if a.log {
 		to.Scale = plot.LogScale{}
 	}
+}
+
+// thinned drops every other tick of a linear axis until its labels fit in that length.
+func (a axis) thinned(length vg.Length) plot.ConstantTicks {
+	for !a.log && len(a.ticks) > 2 {
+		widest := vg.Length(0)
+		for _, t := range a.ticks {
+			widest = max(widest, lettering(7).Width(t.Label))
+		}
+		if room := length * vg.Length((a.ticks[1].Value-a.ticks[0].Value)/(a.max-a.min)); widest+1 < room {
+			break
+		}
+		var fewer []plot.Tick
+		for i := 0; i < len(a.ticks); i += 2 {
+			fewer = append(fewer, a.ticks[i])
+		}
+		a.ticks = fewer
+	}
+	return a.ticks
 }
 
 // drawable rejects NaN, infinities, and numbers so large that an axis would overflow.
