@@ -158,9 +158,14 @@ func (d *Document) addTables() error {
 
 // addOtherSweeps shows the latest sweep of each experiment that no numbered table draws on.
 func (d *Document) addOtherSweeps() error {
-	seen := map[string]bool{}
+	seen, shown := map[string]bool{}, map[string]bool{} // experiments, and runs
 	for _, s := range d.used {
-		seen[s.Sweep.Experiment] = d.inTables(s) || seen[s.Sweep.Experiment]
+		if d.inTables(s) {
+			seen[s.Sweep.Experiment] = true
+			for _, entry := range s.Sweep.Entries {
+				shown[entry.Run] = true
+			}
+		}
 	}
 	first := true
 	for _, sweep := range d.catalog.Sweeps {
@@ -171,6 +176,9 @@ func (d *Document) addOtherSweeps() error {
 		s, err := d.catalog.Load(sweep)
 		if err != nil {
 			return err
+		}
+		if !slices.ContainsFunc(s.Sweep.Entries, func(entry store.Entry) bool { return !shown[entry.Run] }) {
+			continue
 		}
 		found := d.options.Results(s)
 		if settings := tables.Settings(s); len(settings.Header) > 1 {

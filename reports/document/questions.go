@@ -223,10 +223,12 @@ func steer(a *answer, g ground, guided summary.Cell, cells []summary.Cell) {
 	}); i >= 0 {
 		rival, prefix, classes.rival = cells[i], "mmd", "the unconditional network"
 	}
+	uniform := contest{subject: classes.subject, rival: "uniform noise", measure: classes.measure, kind: classes.kind}
 	var gains, floors span
 	for _, class := range g.data.Classes {
 		d := summary.Compare(rival, prefix+"_class_"+class, guided, "mmd_class_"+class)
 		classes.add(class, d, 0)
+		uniform.add(class, summary.Compare(guided, "mmd_class_"+class+"_noise", guided, "mmd_class_"+class), 0)
 		if d.B.Mean > 0 {
 			gains.add(class, d.A, 1/d.B.Mean)
 		}
@@ -246,7 +248,7 @@ func steer(a *answer, g ground, guided summary.Cell, cells []summary.Cell) {
 	}
 	mixture.add(g.place, summary.Compare(rival, prefix, guided, "mmd"), order)
 	a.lead(classes)
-	a.judge(classes, mixture)
+	a.judge(classes, uniform, mixture)
 	a.evidence = append(a.evidence, classes.evidence()...)
 }
 

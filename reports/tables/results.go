@@ -113,7 +113,7 @@ func guidancePanels(s *summary.Summary) (panels []panel) {
 	for _, d := range s.Data {
 		p := newPanel(s.Only(func(_ summary.Cell, other store.Data) bool { return other.Key == d.Key }), "mmd")
 		p.id, p.title = "classes-"+distinctSlug(d), p.title+" by class on "+DataTitle(d)
-		p.notes = append(p.notes, "Guided samples are drawn with the column's label, and with uniform labels for the mixture. "+
+		p.notes = append(p.notes, "Guided samples are drawn with the column's label, and for the mixture with labels as often as the training set has them. "+
 			`“No label” rows sample the same network without one. The last column has the fine-scale kernel.`)
 		bare := d
 		bare.Notes = nil
