@@ -12,7 +12,7 @@ PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
 CPU_EXPERIMENTS = sphere sphere-all torus so3 guidance hypersphere conflict throughput distill
 
 .PHONY: build demo test lint install dist generate gate gate-power bench reproduce best
-.PHONY: test-browser test-mlflow test-slurm test-arm64
+.PHONY: test-browser test-mlflow test-slurm test-arm64 test-cuda gpu-check
 
 build:
 	go build $(BUILD) -o bin/ ./bench
@@ -39,6 +39,12 @@ test-arm64:
 	$(ARM64) go test -exec qemu-aarch64 ./internal/kernel/...
 	$(ARM64) go test -exec qemu-aarch64 ./methods/network/cpu -run /neon -skip 'Gorgonia|Threads|Allocates'
 	$(ARM64) go test -exec qemu-aarch64 ./methods/train ./bench/score -run 'Golden(Losses|Field|MMD)|MMDMatches|EqualSets' -skip /gorgonia
+
+test-cuda:
+	methods/network/cuda/testdata/check.sh
+
+gpu-check: build
+	benchmarks/gpu-check.sh $(ARGS)
 
 generate:
 	go generate ./internal/kernel/...
