@@ -24,7 +24,10 @@ const (
 )
 
 // saver knows when a run's curves and checkpoint are next due.
-type saver struct{ nextLog, nextCheckpoint time.Time }
+type saver struct {
+	nextLog, nextCheckpoint time.Time
+	savedSteps              int // where the run would go on from
+}
 
 // resume goes back to the run's last checkpoint, or else to its start. A checkpoint
 // that cannot be read only costs the time that it would have saved.
@@ -37,6 +40,7 @@ func (t *training) resume() error {
 	}
 	t.publish()
 	t.resumed.Store(int64(t.Steps))
+	t.savedSteps = t.Steps
 	t.nextLog = time.Now().Add(saveEvery)
 	t.nextCheckpoint = t.nextLog
 	return kept(t.claim.Rewind(t.Steps))
@@ -70,9 +74,10 @@ func (t *training) flush() error {
 // checkpoint stores the curves first, so that no checkpoint is ahead of them.
 func (t *training) checkpoint() error {
 	began := time.Now()
-	if err := t.flush(); err != nil {
+	if err := t.flush(); err != nil || t.Steps == t.savedSteps {
 		return err
 	}
+	t.savedSteps = t.Steps
 	text, err := json.Marshal(t.history)
 	if err != nil {
 		return err
