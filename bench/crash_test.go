@@ -65,13 +65,13 @@ func digest(t *testing.T, db string) (text string) {
 }
 
 func TestKillsChangeNoResult(t *testing.T) {
-	steps := 500
+	steps, longestLife := 2000, 400*time.Millisecond
 	if *kills > 10 {
-		steps = 1500 * *kills
+		steps, longestLife = 120_000, 3*time.Second
 	}
-	clean, began := filepath.Join(t.TempDir(), "clean.db"), time.Now()
+	clean := filepath.Join(t.TempDir(), "clean.db")
 	succeed(t, smallSweep(clean, steps))
-	longestLife, want := 5*time.Since(began)/time.Duration(*kills+10), storedRuns(t, clean)
+	want := storedRuns(t, clean)
 
 	for _, jobs := range []string{"1", "2"} {
 		db, rng, hits, resumed := filepath.Join(t.TempDir(), "killed.db"), rand.New(rand.NewPCG(3, 3)), 0, 0
@@ -82,7 +82,7 @@ func TestKillsChangeNoResult(t *testing.T) {
 			}
 			// Most lives are short, and some long enough to leave a checkpoint.
 			share := rng.Float64()
-			timer := time.AfterFunc(time.Duration(share*share*share*float64(longestLife)), func() { _ = sweep.Process.Kill() })
+			timer := time.AfterFunc(time.Duration(share*share*float64(longestLife)), func() { _ = sweep.Process.Kill() })
 			if _ = sweep.Wait(); !timer.Stop() {
 				hits++
 			}
