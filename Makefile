@@ -81,4 +81,5 @@ reproduce: build
 
 best: build
 	for name in best best-ablation likelihood; do bin/bench run experiments/$$name.toml --db runs/best.db || exit; done
-	bin/bench report --all --db runs/best.db --out docs/results/best
+	for name in best best-ablation; do bin/bench report --db runs/best.db --experiment $$name --out docs/results/$$name.md || exit; done
+	bin/bench report --db runs/best.db --experiment likelihood --paper --out docs/results/likelihood.md
