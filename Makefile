@@ -32,8 +32,8 @@ test-mlflow:
 test-slurm:
 	go test -count=1 -tags integration ./bench/slurm
 
-# The NEON kernels, under emulation (Debian's qemu-user). The skipped tests are too slow there.
-ARM64 = GOARCH=arm64 CGO_ENABLED=0
+# The NEON kernels, under emulation (Debian's qemu-user and libc6-arm64-cross). The skipped tests are too slow there.
+ARM64 = GOARCH=arm64 CGO_ENABLED=0 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 test-arm64:
 	$(ARM64) GOOS=darwin go vet ./internal/kernel/...
 	$(ARM64) go test -exec qemu-aarch64 ./internal/kernel/...
