@@ -17,7 +17,6 @@ import (
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/internal/output"
 	"github.com/rmfbench/rmfbench/reports/summary"
-	"github.com/rmfbench/rmfbench/store"
 )
 
 func init() {
@@ -101,7 +100,7 @@ func (c *checkCommand) update(a *app) error {
 
 // runForScores runs what is missing. Failed runs are left for the gate to report.
 func runForScores(a *app, s *sweep.Sweep) (gate.Scores, error) {
-	st, err := store.Open(a.DB)
+	st, err := s.OpenStore(a.DB)
 	if err != nil {
 		return gate.Scores{}, err
 	}

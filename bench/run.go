@@ -72,11 +72,7 @@ func (c *runCommand) Run(a *app) error {
 	if c.DryRun {
 		return dryRun(a, s)
 	}
-	open := store.Open
-	if shard.Count > 0 {
-		open = store.OpenShard
-	}
-	st, err := open(a.DB)
+	st, err := s.OpenStore(a.DB)
 	if err != nil {
 		return err
 	}

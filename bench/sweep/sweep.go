@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 
 	"github.com/rmfbench/rmfbench/experiments"
@@ -76,6 +77,20 @@ func (s *Sweep) shard(shard Shard) []*task {
 		}
 	}
 	return tasks
+}
+
+// OpenStore opens the store to run in. It makes no new one for runs that this
+// machine would then refuse.
+func (s *Sweep) OpenStore(path string) (*store.Store, error) {
+	if _, err := os.Stat(path); err != nil {
+		if err := s.equip(s.shard(s.options.Shard)); err != nil {
+			return nil, err
+		}
+	}
+	if s.options.Shard.Count > 0 {
+		return store.OpenShard(path)
+	}
+	return store.Open(path)
 }
 
 // ErrFailedRuns means that a sweep went to its end, but some of its runs failed.
