@@ -78,7 +78,7 @@ func TestTheStrongestBaselineIsChosenOnValidation(t *testing.T) {
 }
 
 func TestLaterTrialsDisplaceNoTable(t *testing.T) {
-	d := report(t, storetest.Spec{Experiment: "sphere", Tables: []int{1}}, storetest.Spec{Experiment: "demo"},
+	d := report(t, storetest.Spec{Experiment: "sphere", Tables: []int{1}}, storetest.Spec{Experiment: "demo", Methods: []string{"emf"}},
 		storetest.Spec{Experiment: "distill", Rows: []string{"distill.cmt=0", "distill.cmt=1"}})
 	sources := map[string]string{}
 	for _, table := range d.Tables() {
@@ -86,6 +86,16 @@ func TestLaterTrialsDisplaceNoTable(t *testing.T) {
 	}
 	if sources["1-mmd"] != "sphere" || sources["7-steps_per_second"] != "demo" || sources["sweep-3-mmd"] != "distill" || sources["sweep-2-mmd"] != "demo" {
 		t.Errorf("got %v", sources)
+	}
+}
+
+func TestASweepThatTheTablesContainIsNotRepeated(t *testing.T) {
+	d := report(t, storetest.Spec{Experiment: "part", Methods: []string{"rmf"}},
+		storetest.Spec{Experiment: "whole", Methods: []string{"rmf", "emf"}, Tables: []int{1}})
+	for _, table := range d.Tables() {
+		if strings.HasPrefix(table.ID, "sweep-") {
+			t.Errorf("the report has %s", table.ID)
+		}
 	}
 }
 
