@@ -80,6 +80,9 @@ func (c *speedCommand) job() (job train.Job, err error) {
 	if job.Method, err = methods.Find(c.Method); err != nil {
 		return job, err
 	}
+	if job.Method.NoNetwork {
+		return job, fault.Input("%s has no network, so it has no step to time", c.Method)
+	}
 	if job.Backend, err = engines.Find(c.Engine); err != nil {
 		return job, err
 	}
