@@ -180,7 +180,7 @@ func oneStep(all []ground) (a answer) {
 			continue
 		}
 		euler.enter(g.place, ours, rfm, g.paperMetric())
-		if n := slices.Max(tables.Evaluations(g.sweep)); n > 1 {
+		if n := slices.Max(append(tables.Evaluations(g.sweep.Metrics()), 1)); n > 1 {
 			if longer[n] == nil {
 				longer[n] = &contest{subject: subject + " at 1 NFE", rival: fmt.Sprintf("RFM at %d NFE", n), measure: fineMeasure}
 			}

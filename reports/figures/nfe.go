@@ -1,10 +1,10 @@
 package figures
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
@@ -13,18 +13,7 @@ import (
 
 // evaluations lists the NFE at which a cell was scored, in order.
 func evaluations(c summary.Cell) []int {
-	var counts []int
-	for name := range firstRun(c).Metrics {
-		if name == "mmd" {
-			counts = append(counts, 1)
-		} else if digits, ok := strings.CutPrefix(name, "mmd_nfe"); ok {
-			if n, err := strconv.Atoi(digits); err == nil && n > 1 {
-				counts = append(counts, n)
-			}
-		}
-	}
-	slices.Sort(counts)
-	return counts
+	return tables.Evaluations(slices.Collect(maps.Keys(firstRun(c).Metrics)))
 }
 
 // againstNFE draws both MMDs of every row against the number of network evaluations.

@@ -69,12 +69,13 @@ func present(s *summary.Summary, metrics ...string) (panels []panel) {
 	return panels
 }
 
-// Evaluations lists the numbers of network evaluations that a sweep scored, ascending.
-func Evaluations(s *summary.Summary) []int {
-	counts := []int{1}
-	for _, name := range s.Metrics() {
-		if digits, ok := strings.CutPrefix(name, "mmd_nfe"); ok {
-			if n, err := strconv.Atoi(digits); err == nil {
+// Evaluations lists the numbers of network evaluations that these metrics score, ascending.
+func Evaluations(metrics []string) (counts []int) {
+	for _, name := range metrics {
+		if name == "mmd" {
+			counts = append(counts, 1)
+		} else if digits, ok := strings.CutPrefix(name, "mmd_nfe"); ok {
+			if n, err := strconv.Atoi(digits); err == nil && n > 1 {
 				counts = append(counts, n)
 			}
 		}
@@ -85,8 +86,8 @@ func Evaluations(s *summary.Summary) []int {
 
 // nfePanels have a row for each method and number of network evaluations.
 func nfePanels(s *summary.Summary) (panels []panel) {
-	counts := Evaluations(s)
-	if len(counts) == 1 {
+	counts := Evaluations(s.Metrics())
+	if len(counts) <= 1 {
 		return nil
 	}
 	for _, p := range present(s.Only(hasNetwork), "mmd", "mmd_fine") {
