@@ -27,7 +27,7 @@ type data struct {
 
 func newData(d *datasets.Dataset, splitSeed uint32) *data {
 	split := d.Split(splitSeed)
-	return &data{Dataset: d, split: split, record: Describe(d, split, splitSeed), judge: score.New(d, split)}
+	return &data{Dataset: d, split: split, record: describe(d, split, splitSeed), judge: score.New(d, split)}
 }
 
 func everyCore() int { return runtime.GOMAXPROCS(0) }
@@ -60,8 +60,8 @@ func loadData(ctx context.Context, plan *experiments.Plan, options Options) ([]*
 	return loaded, nil
 }
 
-// Describe is a split of a dataset as the store keeps it.
-func Describe(d *datasets.Dataset, split datasets.Split, splitSeed uint32) store.Data {
+// describe is a split of a dataset as the store keeps it.
+func describe(d *datasets.Dataset, split datasets.Split, splitSeed uint32) store.Data {
 	return store.Data{
 		Key: hashOf(d.Name, d.Hash, splitSeed), Name: d.Name, Title: d.Title, Hash: d.Hash, SplitSeed: splitSeed,
 		Manifold: d.Manifold.Name(), Ambient: d.Manifold.Ambient(), Coords: d.Coords,

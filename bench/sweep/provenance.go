@@ -9,9 +9,9 @@ import (
 	"github.com/rmfbench/rmfbench/store"
 )
 
-// Origin describes this program and machine. The commit is the one that the Go
+// here describes this program and machine. The commit is the one that the Go
 // tool stamped into the binary.
-func Origin() store.Provenance {
+func here() store.Provenance {
 	origin := store.Provenance{CPU: strings.TrimSpace(cpuid.CPU.BrandName)}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range build.Settings {
@@ -27,7 +27,7 @@ func Origin() store.Provenance {
 }
 
 func (s *Sweep) provenance(t *task) store.Provenance {
-	origin := Origin()
+	origin := here()
 	origin.Threads = t.threads
 	if t.program == nil {
 		origin.Engine, origin.ISA = s.backend.Name, t.hardware

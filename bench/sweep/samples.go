@@ -69,10 +69,10 @@ func (s *Scored) Save(st *store.Store, name string, seed int64) (store.Run, erro
 	if err := s.data.save(st); err != nil {
 		return store.Run{}, err
 	}
-	claim, err := st.Claim(identity, Origin(), "")
+	claim, err := st.Claim(identity, here(), "")
 	if errors.Is(err, store.ErrFinished) {
 		if _, err = st.Remove(store.Filter{Keys: []string{identity.Key}}, false); err == nil {
-			claim, err = st.Claim(identity, Origin(), "")
+			claim, err = st.Claim(identity, here(), "")
 		}
 	}
 	if err != nil {
