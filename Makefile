@@ -24,7 +24,7 @@ test:
 	go test ./...
 
 test-browser:
-	go test -count=1 -tags integration ./bench -run Dashboard
+	go test -count=1 -tags integration ./bench/cli -run Dashboard
 
 test-mlflow:
 	go test -count=1 -tags integration ./reports/mlflow

@@ -53,11 +53,11 @@ type Split struct{ Train, Val, Test Part }
 
 // A Source is a [dataset.NAME] table: the user's own file and how to read it.
 type Source struct {
-	File    string   // as a path that can be opened
-	Coords  string   // implies the manifold
-	Columns []Column // nil asks the reader to find them
-	Missing []string // markers of an absent value
-	Label   Column   // the zero Column means no labels
+	File    string   `toml:"file" help:"The data file."`
+	Coords  string   `toml:"coords" help:"What its columns mean, which implies the manifold."`
+	Columns []Column `toml:"columns" min:"1" max:"1000000" help:"The coordinates' columns, by name or by position from 1. Without it, they are looked for."`
+	Missing []string `toml:"missing" empty:"ok" help:"Markers of an absent value. Rows that have one are skipped."`
+	Label   Column   `toml:"label" min:"1" max:"1000000" help:"The column of class labels, if any."`
 }
 
 // A Column is named, or numbered from 1.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rmfbench/rmfbench/datasets"
 )
 
 var update = flag.Bool("update", false, "rewrite the table of keys in docs/experiments.md")
@@ -20,7 +22,7 @@ func keyTable() string {
 	for _, group := range []struct {
 		prefix string
 		of     any
-	}{{"", header{}}, {"", Settings{}}, {"override.", scope{}}, {"dataset.NAME.", source{}}, {"method.NAME.", Program{}}} {
+	}{{"", header{}}, {"", Settings{}}, {"override.", scope{}}, {"dataset.NAME.", datasets.Source{}}, {"method.NAME.", Program{}}} {
 		for _, k := range keysOf(reflect.TypeOf(group.of)) {
 			values := strings.FieldsFunc(k.Tag.Get("enum"), func(r rune) bool { return r == ',' })
 			for _, bound := range bounds {

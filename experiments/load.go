@@ -43,7 +43,7 @@ type layer struct {
 // Load reads an experiment file, or the embedded one of that name, applies each
 // KEY=VALUE of sets, and expands the result. It opens no data. Every error is a
 // fault.Input.
-func Load(fileOrName string, sets []string) (*Plan, error) {
+func (registry Registry) Load(fileOrName string, sets []string) (*Plan, error) {
 	f, dir, err := open(fileOrName)
 	if err != nil {
 		return nil, err

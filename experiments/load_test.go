@@ -30,7 +30,7 @@ func write(t testing.TB, text string) string {
 
 func load(t *testing.T, text string, sets ...string) *Plan {
 	t.Helper()
-	p, err := Load(write(t, text), sets)
+	p, err := BuiltIn().Load(write(t, text), sets)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,12 +63,12 @@ func TestShippedFilesLoadUnderEveryName(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, name := range Names() {
 		for _, spelling := range []string{name, name + ".toml", "./experiments/" + name + ".toml"} {
-			if _, err := Load(spelling, []string{"train.steps=1"}); err != nil {
+			if _, err := BuiltIn().Load(spelling, []string{"train.steps=1"}); err != nil {
 				t.Error(err)
 			}
 		}
 	}
-	if _, err := Load("cj", nil); !fault.IsInput(err) || !strings.Contains(err.Error(), `nearest is "ci"`) {
+	if _, err := BuiltIn().Load("cj", nil); !fault.IsInput(err) || !strings.Contains(err.Error(), `nearest is "ci"`) {
 		t.Error(err)
 	}
 }
@@ -162,7 +162,7 @@ files = "model.py"
 func TestOwnDataAndMethods(t *testing.T) {
 	path := write(t, owned)
 	dir := filepath.Dir(path)
-	p, err := Load(path, []string{"dataset.fire.file=here.csv"})
+	p, err := BuiltIn().Load(path, []string{"dataset.fire.file=here.csv"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -237,7 +237,7 @@ func TestRefusals(t *testing.T) {
 		{"", "train.step=1", `--set train.step: unknown key`},
 		{"", "train.equal=0,5", `--set train.equal: expected a number`},
 	} {
-		_, err := Load(write(t, c[0]), strings.Fields(c[1]))
+		_, err := BuiltIn().Load(write(t, c[0]), strings.Fields(c[1]))
 		if !fault.IsInput(err) || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%.50q %s: got %.300v, want %s", c[0], c[1], err, c[2])
 		}
@@ -248,7 +248,7 @@ func FuzzLoad(f *testing.F) {
 	f.Add(owned, "train.steps=5")
 	f.Add(one+"[[override]]\nmethods = ['rct']\nrct.weight = ['constant']\n[report]\nrows = []\n[slurm]\ntime = 5", "seeds=[1,2]")
 	f.Fuzz(func(t *testing.T, text, set string) {
-		p, err := Load(write(t, text), []string{set})
+		p, err := BuiltIn().Load(write(t, text), []string{set})
 		if err == nil {
 			reloads(t, p)
 		} else if !fault.IsInput(err) {

@@ -8,19 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rmfbench/rmfbench/datasets"
-	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/methods"
 )
-
-// source is a datasets.Source as a file spells it.
-type source struct {
-	File    string            `toml:"file" help:"The data file."`
-	Coords  string            `toml:"coords" help:"What its columns mean, which implies the manifold."`
-	Columns []datasets.Column `toml:"columns" min:"1" max:"1000000" help:"The coordinates' columns, by name or by position from 1. Without it, they are looked for."`
-	Missing []string          `toml:"missing" empty:"ok" help:"Markers of an absent value. Rows that have one are skipped."`
-	Label   datasets.Column   `toml:"label" min:"1" max:"1000000" help:"The column of class labels, if any."`
-}
 
 // readOwn reads the tables [kind.NAME]. Each goes to finish with its TOML, in
 // which finish records the paths that it makes absolute.
@@ -65,28 +54,6 @@ func (r *reader) locate(key string, file *string) (err error) {
 		return r.refuse(key, err)
 	}
 	return nil
-}
-
-func (r *reader) sources(document table) (map[string]datasets.Source, error) {
-	owns, err := readOwn(r, document, "dataset", func(name string, s *source, t table) error {
-		prefix := "dataset." + name + "."
-		switch valid := datasets.CoordsNames(); {
-		case s.File == "":
-			return r.refuse(prefix+"file", errors.New("missing; name the data file"))
-		case s.Coords == "":
-			return r.refuse(prefix+"coords", fmt.Errorf("missing; choose from %q", valid))
-		case !slices.Contains(valid, s.Coords):
-			return r.refuse(prefix+"coords", fault.Unknown("value", s.Coords, valid))
-		}
-		err := r.locate(prefix+"file", &s.File)
-		t["file"] = s.File
-		return err
-	})
-	sources := map[string]datasets.Source{}
-	for name, s := range owns {
-		sources[name] = datasets.Source(s)
-	}
-	return sources, err
 }
 
 func (r *reader) programs(document table) (map[string]Program, error) {

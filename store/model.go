@@ -65,6 +65,10 @@ type Run struct {
 	// They belong to no sweep, and stand in the tables of any that has their Data.
 	Outside bool
 	Metrics map[string]float64
+	// Evaluations holds the seconds of each that has ended, by name, metric.Training included.
+	Evaluations map[string]float64
+	// Jackknife holds, for some test metrics, the values with each group of test points left out in turn.
+	Jackknife map[string][]float64
 }
 
 // A Sweep is one plan: the runs that an experiment file asked for, begun or not.
@@ -72,10 +76,12 @@ type Sweep struct {
 	ID         int64
 	Key        string // hashes Experiment and the set of Entries, so shards and repeats share it
 	Experiment string
-	Command    string // a shell command that runs what is missing
-	Tables     []int  // the paper's tables and figures that it is meant for;
-	Figures    []int  // both empty means all that fit
-	Select     string // "val_" and this name the metric that decides a grid
+	Command    string   // a shell command that runs what is missing
+	Tables     []int    // the paper's tables and figures that it is meant for;
+	Figures    []int    // both empty means all that fit
+	Select     string   // "val_" and this name the metric that decides a grid
+	Scorer     string   // of its metrics
+	Overrides  []string // the KEY=VALUE of each --set
 	Updated    time.Time
 	Entries    []Entry // in the plan's order
 }
@@ -90,6 +96,10 @@ type Entry struct {
 	Row             string // settings that get a table row of their own, such as "distill.cmt=0.5"
 	Variant         string // settings that are decided on validation, such as "train.lr=0.005"
 	Teacher         bool   // trained only for other runs to start from; in no table
+	// Trial marks a tuning run, which has a seed of its own and is scored on validation
+	// alone. Tuned marks a run that is done only if the trial of its Variant wins.
+	Trial, Tuned bool
+	Evaluations  []string // what the sweep asks of the run
 }
 
 // Data describes one split of one dataset.
@@ -105,6 +115,9 @@ type Data struct {
 	Skipped          int
 	Classes          []string
 	Notes            []string
+	Paper            bool   // one of the paper's datasets, on which the paper's metric leads
+	Split            string // how the points were dealt, as in "blocks"; empty for the paper's split
+	Format           string // JSON that turns points back into the user's columns and units
 }
 
 // A Point is one value of a curve.

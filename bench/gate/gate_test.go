@@ -172,7 +172,7 @@ func TestCommittedBaselineCoversItsExperiment(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan, err := experiments.Load("ci", nil)
+	plan, err := experiments.BuiltIn().Load("ci", nil)
 	if err == nil {
 		err = Preview(baseline, plan).Err()
 	}

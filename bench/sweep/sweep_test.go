@@ -30,7 +30,7 @@ func prepare(t *testing.T, options Options, sets ...string) (*Sweep, *strings.Bu
 	if err := os.WriteFile(file, []byte(tiny), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	plan, err := experiments.Load(file, sets)
+	plan, err := experiments.BuiltIn().Load(file, sets)
 	if err != nil {
 		t.Fatal(err)
 	}

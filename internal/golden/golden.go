@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/rmfbench/rmfbench/geometry"
@@ -73,8 +72,11 @@ func (t Tensors) Flat(shape network.Architecture) (flat []float64) {
 
 // Cases reads every file.
 func Cases(t testing.TB) []Case {
-	_, here, _, _ := runtime.Caller(0)
-	files, _ := filepath.Glob(filepath.Join(filepath.Dir(here), "..", "..", "testdata", "golden", "methods-*.json"))
+	var files []string
+	for _, root := range []string{"..", "../..", "../../.."} { // a test runs in its package's folder
+		found, _ := filepath.Glob(filepath.Join(root, "testdata", "golden", "methods-*.json"))
+		files = append(files, found...)
+	}
 	if len(files) == 0 {
 		t.Fatal("no golden files")
 	}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -10,10 +10,6 @@ import (
 	"github.com/rmfbench/rmfbench/reports/listing"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-func init() {
-	commands = append(commands, command{33, "rm", "Remove runs, or whole experiments, with their files.", &rmCommand{}})
-}
 
 type rmCommand struct {
 	Runs     []string  `arg:"" optional:"" name:"run" help:"Ids, or starts of keys."`

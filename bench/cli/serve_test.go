@@ -1,6 +1,6 @@
 //go:build integration
 
-package main
+package cli
 
 import (
 	"bufio"
@@ -14,6 +14,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/rmfbench/rmfbench/experiments"
 )
 
 // One method never finishes, so the sweep is live for as long as the test needs.
@@ -47,7 +49,9 @@ coords = "latlon"
 func background(t *testing.T, stdout io.Writer, args ...string) (stop func() int) {
 	ctx, cancel := context.WithCancel(t.Context())
 	status := make(chan int)
-	go func() { status <- execute(&app{ctx: ctx, stdout: stdout, stderr: t.Output()}, args) }()
+	go func() {
+		status <- execute(&app{registry: experiments.BuiltIn(), ctx: ctx, stdout: stdout, stderr: t.Output()}, args)
+	}()
 	stop = sync.OnceValue(func() int {
 		cancel()
 		return <-status

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"github.com/rmfbench/rmfbench/datasets"
@@ -11,16 +11,16 @@ func (a *app) dataOptions() datasets.Options {
 
 // datasetPlan is the plan that --experiment names. Without one, the datasets are
 // the built-in ones and the split is the paper's.
-func datasetPlan(experiment string) (*experiments.Plan, error) {
+func datasetPlan(a *app, experiment string) (*experiments.Plan, error) {
 	if experiment == "" {
 		return &experiments.Plan{SplitSeed: datasets.DefaultSplitSeed}, nil
 	}
-	return experiments.Load(experiment, nil)
+	return a.registry.Load(experiment, nil)
 }
 
 // openDataset loads a dataset and gives the seed of its split.
 func openDataset(a *app, name, experiment string) (d *datasets.Dataset, splitSeed uint32, err error) {
-	plan, err := datasetPlan(experiment)
+	plan, err := datasetPlan(a, experiment)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -10,14 +10,9 @@ import (
 
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/experiments"
-	"github.com/rmfbench/rmfbench/internal/output"
 	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/tables"
 )
-
-func init() {
-	commands = append(commands, command{50, "data", "List, download and export datasets.", &dataCommand{}})
-}
 
 type dataCommand struct {
 	List   dataList   `cmd:"" help:"List the datasets, and say which files are on this machine."`
@@ -36,7 +31,7 @@ type dataList struct {
 }
 
 func (c *dataList) Run(a *app) error {
-	plan, err := datasetPlan(c.Experiment)
+	plan, err := datasetPlan(a, c.Experiment)
 	if err != nil {
 		return err
 	}
@@ -82,7 +77,7 @@ type dataFetch struct {
 }
 
 func (c *dataFetch) Run(a *app) error {
-	plan, err := datasetPlan(c.Experiment)
+	plan, err := datasetPlan(a, c.Experiment)
 	if err != nil {
 		return err
 	}
@@ -127,7 +122,7 @@ func (c *dataExport) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	plan, err := datasetPlan(c.Experiment)
+	plan, err := datasetPlan(a, c.Experiment)
 	if err != nil {
 		return err
 	}
@@ -154,5 +149,5 @@ func (c *dataExport) Run(a *app) error {
 	if c.Out == "" {
 		return write(a.stdout)
 	}
-	return output.File(c.Out, write)
+	return a.writeFile(c.Out, write)
 }

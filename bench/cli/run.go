@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"errors"
@@ -13,16 +13,11 @@ import (
 	"github.com/rmfbench/rmfbench/bench/sweep"
 	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/fault"
-	"github.com/rmfbench/rmfbench/internal/output"
 	"github.com/rmfbench/rmfbench/reports/figures"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-func init() {
-	commands = append(commands, command{10, "run", "Train and score what an experiment still lacks.", &runCommand{}})
-}
 
 // planFlags name a plan and say how to run it, for every command that does.
 type planFlags struct {
@@ -37,7 +32,7 @@ func (f planFlags) prepare(a *app, shard sweep.Shard) (*experiments.Plan, *sweep
 	if f.Jobs < 0 {
 		return nil, nil, fault.Input("--jobs must be at least 1, not %d", f.Jobs)
 	}
-	plan, err := experiments.Load(f.File, f.Set)
+	plan, err := a.registry.Load(f.File, f.Set)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -123,7 +118,7 @@ func showResults(a *app, st *store.Store, record store.Sweep, picture bool) erro
 		return nil
 	}
 	path := filepath.Join(filepath.Dir(a.DB), fmt.Sprintf("samples-%d.png", record.ID))
-	if err := output.File(path, func(w io.Writer) error { return figure.Write(w, "png") }); err != nil {
+	if err := a.writeFile(path, func(w io.Writer) error { return figure.Write(w, "png") }); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(a.stdout, "\nPicture: %s\n%s\n", path, tables.Line(figure.Caption))

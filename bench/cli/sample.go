@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -14,15 +14,10 @@ import (
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/fault"
-	"github.com/rmfbench/rmfbench/internal/output"
 	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/methods/network/engines"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-func init() {
-	commands = append(commands, command{51, "sample", "Write samples from a trained model.", &sampleCommand{}})
-}
 
 type sampleCommand struct {
 	Ref    string `arg:"" name:"run" help:"A run's id, as bench runs lists it, or the start of its key."`
@@ -77,7 +72,7 @@ func (c *sampleCommand) Run(a *app) error {
 	if c.Out == "" {
 		return write(a.stdout)
 	}
-	return output.File(c.Out, write)
+	return a.writeFile(c.Out, write)
 }
 
 func (c *sampleCommand) load(a *app) (model *methods.Model, data store.Data, err error) {

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"errors"
@@ -13,15 +13,9 @@ import (
 
 	"github.com/rmfbench/rmfbench/bench/gate"
 	"github.com/rmfbench/rmfbench/bench/sweep"
-	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/fault"
-	"github.com/rmfbench/rmfbench/internal/output"
 	"github.com/rmfbench/rmfbench/reports/summary"
 )
-
-func init() {
-	commands = append(commands, command{40, "check", "Run an experiment, and fail if it scores worse than a baseline.", &checkCommand{}})
-}
 
 type checkCommand struct {
 	planFlags
@@ -70,7 +64,7 @@ func (c *checkCommand) update(a *app) error {
 	if filepath.Ext(c.Baseline) != ".json" {
 		return fault.Input("--baseline %s: --update writes only files whose names end in .json", c.Baseline)
 	}
-	plan, err := experiments.Load(c.File, c.Set)
+	plan, err := a.registry.Load(c.File, c.Set)
 	if err != nil {
 		return err
 	}
@@ -90,7 +84,7 @@ func (c *checkCommand) update(a *app) error {
 		err = scores.Complete()
 	}
 	if err == nil {
-		err = output.File(c.Baseline, scores.Write)
+		err = a.writeFile(c.Baseline, scores.Write)
 	}
 	if err == nil {
 		fmt.Fprintf(a.stdout, "Wrote %s: %d cells of %d seeds.\n", c.Baseline, len(scores.Cells), len(scores.Cells[0].Seeds))
@@ -122,7 +116,7 @@ func (c *checkCommand) publish(a *app, result gate.Result) error {
 	}
 	err := result.Write(a.stdout, format)
 	for _, path := range c.Out {
-		err = errors.Join(err, output.File(path, func(w io.Writer) error { return result.Write(w, checkFormats[filepath.Ext(path)]) }))
+		err = errors.Join(err, a.writeFile(path, func(w io.Writer) error { return result.Write(w, checkFormats[filepath.Ext(path)]) }))
 	}
 	if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
 		f, openErr := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"errors"
@@ -10,10 +10,6 @@ import (
 	"github.com/rmfbench/rmfbench/methods/network/verify"
 	"github.com/rmfbench/rmfbench/reports/tables"
 )
-
-func init() {
-	commands = append(commands, command{71, "verify", "Check this machine's engines against gorgonia.", &verifyCommand{}})
-}
 
 type verifyCommand struct {
 	Engine []string `placeholder:"NAME" help:"The engines to check (default: all that this machine can run)."`

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -8,10 +8,6 @@ import (
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-func init() {
-	commands = append(commands, command{32, "compare", "Compare two methods or two sweeps, with intervals over seeds.", &compareCommand{}})
-}
 
 type compareCommand struct {
 	A          string   `arg:"" help:"A method; or a sweep: an experiment's name, NAME~1 for its previous sweep, or a sweep's number."`

@@ -1,13 +1,9 @@
-package main
+package cli
 
 import (
 	"github.com/rmfbench/rmfbench/reports/listing"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-func init() {
-	commands = append(commands, command{31, "show", "Show one run: its metrics, settings, provenance and files.", &showCommand{}})
-}
 
 type showCommand struct {
 	Which string `arg:"" name:"run" help:"The run's id, or the start of its key."`

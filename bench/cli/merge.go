@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -7,10 +7,6 @@ import (
 	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-func init() {
-	commands = append(commands, command{63, "merge", "Join other stores and their files into this one.", &mergeCommand{}})
-}
 
 type mergeCommand struct {
 	Stores []string `arg:"" name:"store" help:"The stores to read. They stay as they are."`

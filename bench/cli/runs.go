@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -10,10 +10,6 @@ import (
 	"github.com/rmfbench/rmfbench/reports/listing"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-func init() {
-	commands = append(commands, command{30, "runs", "List the runs in the store.", &runsCommand{}})
-}
 
 // runFilter holds the flags that select runs. Lists are separated by commas.
 type runFilter struct {

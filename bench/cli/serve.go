@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -13,10 +13,6 @@ import (
 	"github.com/rmfbench/rmfbench/reports/dashboard"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-func init() {
-	commands = append(commands, command{60, "serve", "Show the store in a browser, live.", &serveCommand{}})
-}
 
 type serveCommand struct {
 	Host string `default:"127.0.0.1" placeholder:"ADDRESS" help:"Listen on this address (default: 127.0.0.1, this machine only)."`

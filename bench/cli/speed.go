@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/rmfbench/rmfbench/datasets"
-	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/internal/stream"
@@ -20,10 +19,6 @@ import (
 	"github.com/rmfbench/rmfbench/methods/network/engines"
 	"github.com/rmfbench/rmfbench/methods/train"
 )
-
-func init() {
-	commands = append(commands, command{70, "speed", "Time a whole step of the training loop.", &speedCommand{}})
-}
 
 // speedCommand has the options and defaults of the scripts in benchmarks/peers.
 type speedCommand struct {
@@ -47,7 +42,7 @@ func (c *speedCommand) Run(a *app) error {
 		return fault.Input("--threads must be at least 1, and --seconds between 0 and 3600")
 	}
 	c.Threads = min(c.Threads, runtime.GOMAXPROCS(0))
-	job, err := c.job()
+	job, err := c.job(a)
 	if err != nil {
 		return err
 	}
@@ -76,7 +71,7 @@ func (c *speedCommand) Run(a *app) error {
 
 // job trains on points from the prior. Its settings pass through an experiment
 // file's checks, and the flags are named after their keys.
-func (c *speedCommand) job() (job train.Job, err error) {
+func (c *speedCommand) job(a *app) (job train.Job, err error) {
 	if job.Method, err = methods.Find(c.Method); err != nil {
 		return job, err
 	}
@@ -90,7 +85,7 @@ func (c *speedCommand) job() (job train.Job, err error) {
 	if job.Manifold, err = c.manifold(); err != nil {
 		return job, err
 	}
-	plan, err := experiments.Load("sphere", []string{
+	plan, err := a.registry.Load("sphere", []string{
 		"methods=" + c.Method, "datasets=volcano", "seeds=0", "train.steps=100000000", "train.lr=5e-4",
 		fmt.Sprintf("network.kind=%q", c.Kind), fmt.Sprint("network.layers=", c.Layers), fmt.Sprint("network.width=", c.Width),
 		fmt.Sprint("train.batch=", c.Batch), fmt.Sprint("train.equal=", c.Equal), fmt.Sprintf("train.precision=%q", c.Precision),

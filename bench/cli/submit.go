@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -6,10 +6,6 @@ import (
 	"github.com/rmfbench/rmfbench/bench/slurm"
 	"github.com/rmfbench/rmfbench/bench/sweep"
 )
-
-func init() {
-	commands = append(commands, command{62, "submit", "Run what an experiment still lacks on a Slurm cluster.", &submitCommand{}})
-}
 
 type submitCommand struct {
 	planFlags

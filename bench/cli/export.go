@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -11,16 +11,11 @@ import (
 	"time"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
-	"github.com/rmfbench/rmfbench/internal/output"
 	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/listing"
 	"github.com/rmfbench/rmfbench/reports/mlflow"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-func init() {
-	commands = append(commands, command{61, "export", "Export runs as tidy data, or to MLflow.", &exportCommand{}})
-}
 
 type exportCommand struct {
 	Out    string    `xor:"target" placeholder:"FILE" help:"Write a row for each metric of each run to this .csv or .jsonl file."`
@@ -66,7 +61,7 @@ func (c *exportCommand) write(a *app, st *store.Store, runs []store.Run) error {
 	if c.Out == "" {
 		return rows(a.stdout)
 	}
-	if err := output.File(c.Out, rows); err != nil {
+	if err := a.writeFile(c.Out, rows); err != nil {
 		return err
 	}
 	fmt.Fprintf(a.stderr, "Wrote %s to %s.\n", words.Count(len(runs), "run"), c.Out)

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -14,17 +14,12 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
-	"github.com/rmfbench/rmfbench/internal/output"
 	"github.com/rmfbench/rmfbench/reports/document"
 	"github.com/rmfbench/rmfbench/reports/figures"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-func init() {
-	commands = append(commands, command{20, "report", "Print tables, draw figures, or write the whole report.", &reportCommand{}})
-}
 
 type reportCommand struct {
 	Table      *int   `xor:"what" placeholder:"N" help:"One of the paper's tables, 1 to 11. Without a selector: whatever the latest sweep holds."`
@@ -191,7 +186,7 @@ func deliver(a *app, path string, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return write(a.stdout)
 	}
-	if err := output.File(path, write); err != nil {
+	if err := a.writeFile(path, write); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stderr, "Wrote", path)

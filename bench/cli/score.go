@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -17,10 +17,6 @@ import (
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
-
-func init() {
-	commands = append(commands, command{52, "score", "Score samples that were made elsewhere.", &scoreCommand{}})
-}
 
 type scoreCommand struct {
 	File       string  `arg:"" help:"The samples, a point to a row, as CSV or .npy."`
