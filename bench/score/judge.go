@@ -25,6 +25,8 @@ const shown = 4096
 type Result struct {
 	Metrics map[string]float64
 	Samples datasets.Part
+	// Jackknife holds each ranked test metric's values with one group of test points left out.
+	Jackknife map[string][]float64
 }
 
 // A Judge scores against one split of one dataset. It is safe for concurrent use.

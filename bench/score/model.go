@@ -9,8 +9,8 @@ import (
 	"github.com/rmfbench/rmfbench/internal/stream"
 )
 
-// A Model is a trained generative model. It is called from one goroutine at a time.
-type Model interface {
+// An oldModel is a trained generative model. It is called from one goroutine at a time.
+type oldModel interface {
 	// Sample fills dst with independent points, in nfe evaluations each. labels has
 	// a class for each point; nil means "no label".
 	Sample(ctx context.Context, dst []float64, labels []int, nfe int, seed int64) error
@@ -38,12 +38,12 @@ type trial struct {
 	*Judge
 	crew
 	fail    context.CancelCauseFunc
-	model   Model
+	model   oldModel
 	seed    int64
 	metrics map[string]float64
 }
 
-func (j *Judge) try(ctx context.Context, model Model, seed int64, threads func() int, work func(*trial)) (map[string]float64, error) {
+func (j *Judge) try(ctx context.Context, model oldModel, seed int64, threads func() int, work func(*trial)) (map[string]float64, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	t := &trial{j, crew{ctx, threads}, fail, model, seed, map[string]float64{}}
@@ -56,12 +56,12 @@ func (j *Judge) try(ctx context.Context, model Model, seed int64, threads func()
 
 // Validate returns val_mmd and val_mmd_fine from a quarter of the protocol's sets.
 // A seed always draws the same noise, so that a curve shows the model's changes alone.
-func (j *Judge) Validate(ctx context.Context, model Model, seed int64, threads func() int) (map[string]float64, error) {
+func (j *Judge) Validate(ctx context.Context, model oldModel, seed int64, threads func() int) (map[string]float64, error) {
 	return j.try(ctx, model, seed, threads, func(t *trial) { t.validate((j.val().sets() + 3) / 4) })
 }
 
 // Model measures everything but the floors and noise, which References gives.
-func (j *Judge) Model(ctx context.Context, model Model, request Request) (Result, error) {
+func (j *Judge) Model(ctx context.Context, model oldModel, request Request) (Result, error) {
 	var samples datasets.Part
 	metrics, err := j.try(ctx, model, request.Seed, request.Threads, func(t *trial) {
 		samples = t.oneStep()
@@ -77,7 +77,7 @@ func (j *Judge) Model(ctx context.Context, model Model, request Request) (Result
 			t.likelihood()
 		}
 	})
-	return Result{metrics, samples}, err
+	return Result{Metrics: metrics, Samples: samples}, err
 }
 
 func (t *trial) validate(sets int) {

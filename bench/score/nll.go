@@ -43,7 +43,7 @@ var (
 // NLL returns each point's negative log density under the model's flow, in nats:
 // −log prior(x₁) − ∫₀¹ div u dt. Each point takes its own adaptive steps. solved is
 // false if ctx ended, or if the flow is too stiff or not finite for some point.
-func NLL(ctx context.Context, m geometry.Manifold, model Model, points []float64) (nll []float64, solved bool) {
+func NLL(ctx context.Context, m geometry.Manifold, model oldModel, points []float64) (nll []float64, solved bool) {
 	ambient := m.Ambient()
 	s := &solver{Manifold: m, model: model, spare: make([]float64, ambient), gap: make([]float64, ambient+1)}
 	for batch := range slices.Chunk(points, ambient*max(solveBatch/m.Dim(), 64)) {
@@ -88,7 +88,7 @@ func (p *path) advance(dst, weights []float64) {
 
 type solver struct {
 	geometry.Manifold
-	model                      Model
+	model                      oldModel
 	x, t, velocity, divergence []float64
 	spare, gap                 []float64
 }

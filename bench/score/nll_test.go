@@ -37,7 +37,7 @@ func trained(t testing.TB, m geometry.Manifold, points []float64, shape network.
 	return load(t, m, job.Architecture(), trainer.Weights())
 }
 
-func solve(t testing.TB, m geometry.Manifold, model Model, points []float64) []float64 {
+func solve(t testing.TB, m geometry.Manifold, model oldModel, points []float64) []float64 {
 	t.Helper()
 	nll, solved := NLL(t.Context(), m, model, points)
 	if !solved {
@@ -99,7 +99,7 @@ func TestTrainedDensityIntegratesToOne(t *testing.T) {
 // linear is the flow u = rate·x on the line, plus noise. The NLL of x is
 // (x·e^rate)²/2 + log √(2π) − rate.
 type linear struct {
-	Model
+	oldModel
 	rate, noise float64
 	rng         *stream.Stream
 	calls       int
