@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -20,7 +19,7 @@ func BenchmarkMarkdown(b *testing.B) {
 		ambient            int
 	}{{"sphere", "volcano earthquake flood fire", 3}, {"torus", "general glycine proline prepro rna", 2}, {"so3", "cone fisher line swiss-roll", 9}} {
 		spec := storetest.Spec{
-			Experiment: m.manifold, Methods: append(methods.Keys(), "mine", "theirs"), Seeds: []int64{0, 1, 2, 3, 4}, Points: 6000, Samples: 4000,
+			Experiment: m.manifold, Methods: strings.Fields("rfm rct g-psd g-esd g-lsd emf rmf rmf-mt alpha-rmf irmf mixture mine theirs"), Seeds: []int64{0, 1, 2, 3, 4}, Points: 6000, Samples: 4000,
 			Metrics: strings.Fields("mmd mmd_fine mmd_marginal val_mmd val_mmd_fine nll mmd_nfe4 mmd_fine_nfe4 cosine_mean conflict_share"),
 			Edit: func(e *store.Entry, r *store.Run, curves store.Curves) {
 				r.Settings["train.equal"] = 0.0 // for figures 5 and 6

@@ -63,8 +63,8 @@ func TestTableOneRanksAndFootnotes(t *testing.T) {
 	contains(t, written(t, "markdown", table),
 		"From sweep 1 (test)", "| Method | volcano<sup>a</sup> | *paper* | mine |\n", "<sup>a</sup> Twins.",
 		"| Dataset size | 1,000 | *827* | 1,000 |", "| RMF | **0.200 ± 0.010** | *0.092* |", "| RMF-MT | <ins>0.300 ± 0.010</ins> |",
-		"| EMF | 0.095 ± 0.007<sup>c</sup> |", "<sup>c</sup> 1 of 3 seeds diverged", "| IRMF | diverged<sup>d</sup> |",
-		"| RFM | 0.390<sup>b</sup> |", "No result yet for 2 of 3 seeds", "    bench run test\n", "| G-LSD | – | *0.115* |",
+		"| EMF | 0.095 ± 0.007<sup>b</sup> |", "<sup>b</sup> 1 of 3 seeds diverged", "| IRMF | diverged<sup>d</sup> |",
+		"| RFM | 0.390<sup>c</sup> |", "No result yet for 2 of 3 seeds", "    bench run test\n", "| G-LSD | – | *0.115* |",
 		"| Floor (training points) | 0.050 |", "| Noise (uniform points) | 0.500 |")
 }
 

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/rmfbench/rmfbench/internal/words"
-	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -50,7 +49,7 @@ func newPanel(s *summary.Summary, metric string) panel {
 	for _, d := range s.Data {
 		p.columns = append(p.columns, column{d, DataTitle(d), metric})
 	}
-	for _, c := range orderedRows(s) {
+	for _, c := range s.Rows() {
 		row := panelRow{Cell: c}
 		if !c.Outside {
 			row.published = c.Method
@@ -65,20 +64,6 @@ func newPanel(s *summary.Summary, metric string) panel {
 
 // DataTitle is a dataset's name for readers.
 func DataTitle(d store.Data) string { return cmp.Or(d.Title, d.Name) }
-
-// orderedRows puts the built-in methods in the paper's order, and others after them.
-func orderedRows(s *summary.Summary) []summary.Cell {
-	keys := methods.Keys()
-	place := func(c summary.Cell) int {
-		if i := slices.Index(keys, c.Method); i >= 0 && !c.Outside {
-			return i
-		}
-		return len(keys)
-	}
-	rows := s.Rows()
-	slices.SortStableFunc(rows, func(a, b summary.Cell) int { return cmp.Compare(place(a), place(b)) })
-	return rows
-}
 
 func (p panel) table(o Options) Table {
 	t := Table{ID: p.id, Title: p.title, Source: source(p.Summary), Header: Texts("Method"), Notes: p.notes, Commands: commands(p.Summary)}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/rmfbench/rmfbench/methods"
 )
 
 // A publication is one of the tables of Zhong et al., "Riemannian MeanFlow for
@@ -185,10 +183,7 @@ func (p panel) addPublished(t *Table, measured [][]Cell) {
 	rule := true
 	for _, name := range p.publishedOnly() {
 		cells := Texts(slices.Repeat([]string{absent}, len(p.columns)+1)...)
-		cells[0].Text = name
-		if m, err := methods.Find(name); err == nil {
-			cells[0].Text = m.Label
-		}
+		cells[0].Text = strings.NewReplacer("ALPHA-", "α", "IRMF", "iRMF").Replace(strings.ToUpper(name))
 		if fill(panelRow{published: name}, cells) {
 			t.Rows = append(t.Rows, Row{Cells: cells, Rule: rule})
 			rule = false

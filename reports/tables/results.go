@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/words"
-	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -196,12 +195,11 @@ func speedPanels(s *summary.Summary) []panel {
 }
 
 // builtIn reports whether a cell's method is one that this program trains.
-func builtIn(c summary.Cell) bool { return !c.Outside && slices.Contains(methods.Keys(), c.Method) }
+func builtIn(c summary.Cell) bool { return !c.Outside && c.Settings()["command"] == nil }
 
 // hasNetwork reports whether a cell's method takes optimiser steps and network evaluations.
 func hasNetwork(c summary.Cell, _ store.Data) bool {
-	m, err := methods.Find(c.Method)
-	return err == nil && !c.Outside && !m.NoNetwork
+	return !c.Outside && (c.Settings() == nil || c.Settings()["train.batch"] != nil)
 }
 
 // logsCosine reports whether a cell's runs logged the gradient cosine.
