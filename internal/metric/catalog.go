@@ -2,21 +2,28 @@ package metric
 
 // The metrics. docs/metrics.md defines them.
 var (
-	MMD          = Metric{Name: "mmd"}
-	MMDFine      = Metric{Name: "mmd_fine"}
-	MMDMarginal  = Metric{Name: "mmd_marginal"}
-	MMDScaled    = Metric{Name: "mmd_scaled"}
-	NNAccuracy   = Metric{Name: "nn_accuracy"}
-	NLL          = Metric{Name: "nll"}
-	NLLNovel     = Metric{Name: "nll_novel"}
-	NLLUnsolved  = Metric{Name: "nll_unsolved"}
-	Memorisation = Metric{Name: "memorisation"}
-	InBand       = Metric{Name: "in_band"}
+	MMD           = Metric{Name: "mmd"}
+	MMDFine       = Metric{Name: "mmd_fine"}
+	MMDMarginal   = Metric{Name: "mmd_marginal"}
+	MMDScaled     = Metric{Name: "mmd_scaled"}
+	NNAccuracy    = Metric{Name: "nn_accuracy"}
+	NLL           = Metric{Name: "nll"}
+	NLLNovel      = Metric{Name: "nll_novel"}
+	NLLUnsolved   = Metric{Name: "nll_unsolved"}
+	Memorisation  = Metric{Name: "memorisation"}
+	InBand        = Metric{Name: "in_band"}
+	Copies        = Metric{Name: "copies"}
+	SampleSeconds = Metric{Name: "sample_seconds"}
 
 	GFLOP            = Metric{Name: "gflop"}
+	TeacherSeconds   = Metric{Name: "teacher_seconds"}
 	CosineMean       = Metric{Name: "cosine_mean"}
 	ConflictShare    = Metric{Name: "conflict_share"}
 	EpochsToConverge = Metric{Name: "epochs_to_converge"}
+
+	// Reports work these out from a run's timings.
+	TrainingSeconds = Metric{Name: "training_seconds"} // with fitting, pairing and the teacher
+	StepsPerSecond  = Metric{Name: "steps_per_second"}
 )
 
 // A Direction says which values of a metric are the better ones.
@@ -46,6 +53,10 @@ var catalog = map[string]struct {
 	CosineMean.Name:       {"Mean gradient cosine", Neither},
 	ConflictShare.Name:    {"Share of conflicting steps", Neither},
 	EpochsToConverge.Name: {"Epochs to converge", Neither},
+	Copies.Name:           {"Share of samples that copy a training point", Neither},
+	SampleSeconds.Name:    {"Seconds to draw a sample", Neither},
+	TrainingSeconds.Name:  {"Seconds of training", Neither},
+	StepsPerSecond.Name:   {"Training steps per second", Higher},
 }
 
 // Title names the metric for readers, without its split, NFE or class.

@@ -49,10 +49,17 @@ func ParseEvaluation(name string) Evaluation {
 // Source names the evaluation that gives the metric, or Training.
 func (m Metric) Source() string {
 	switch m.Plain() {
-	case GFLOP, CosineMean, ConflictShare, EpochsToConverge:
+	case GFLOP, TeacherSeconds, CosineMean, ConflictShare, EpochsToConverge, TrainingSeconds, StepsPerSecond:
 		return Training
-	case NLL, NLLNovel, NLLUnsolved:
-		return Evaluation{Split: m.Split, Likelihood: true}.String()
 	}
-	return Evaluation{Split: m.Split, NFE: m.NFE}.String()
+	return m.Evaluation().String()
+}
+
+// Evaluation is the one that gives the metric. For a metric of training, it is that at 1 NFE.
+func (m Metric) Evaluation() Evaluation {
+	switch m.Plain() {
+	case NLL, NLLNovel, NLLUnsolved:
+		return Evaluation{Split: m.Split, Likelihood: true}
+	}
+	return Evaluation{Split: m.Split, NFE: max(m.NFE, 1)}
 }

@@ -89,13 +89,20 @@ func (m Metric) In(values map[string]float64) (float64, bool) {
 	return value, ok
 }
 
+// Distance tells whether the metric says how far samples are from the data. Such a
+// score is positive, so its ratio to the floor means something.
+func (m Metric) Distance() bool { return m.Direction() == Lower && !m.Evaluation().Likelihood }
+
 // Blind tells whether the references among values show that the metric cannot tell
 // a model from noise or from one repeated point. Such a metric decides nothing.
 func (m Metric) Blind(values map[string]float64) bool {
 	const margin = 1.25
 	floor, known := m.Of(Floor).In(values)
+	if !known || !m.Distance() {
+		return false
+	}
 	for _, poor := range []Reference{Noise, Centre} {
-		if score, ok := m.Of(poor).In(values); ok && known && m.Direction() == Lower && score < margin*floor && m.Name != NLL.Name {
+		if score, ok := m.Of(poor).In(values); ok && score < margin*floor {
 			return true
 		}
 	}
