@@ -1,18 +1,40 @@
 package outside
 
 import (
+	"errors"
 	"os"
 	"os/exec"
-	"strconv"
-	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
 )
 
-func attributes() *syscall.SysProcAttr { return nil }
-
-// askToEnd ends the program and its children at once: Windows has no signal to ask with.
-func askToEnd(p *os.Process) error {
-	return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(p.Pid)).Run()
+// supervise runs cmd so that no process of it outlives its end, its context, or bench:
+// Windows ends every process of a job object when its last handle closes.
+func supervise(cmd *exec.Cmd) error {
+	group, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return err
+	}
+	defer windows.CloseHandle(group)
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(group, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return err
+	}
+	// This fails if the program has ended already, which Wait reports.
+	joined := cmd.Process.WithHandle(func(process uintptr) { _ = windows.AssignProcessToJobObject(group, windows.Handle(process)) })
+	return errors.Join(joined, cmd.Wait())
 }
 
-// killChildren does nothing, since a program that has ended no longer leads to its children.
-func killChildren(*os.Process) {}
+func stampOf(f *os.File) (string, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return "", err
+	}
+	return info.ModTime().String(), nil
+}

@@ -1,11 +1,9 @@
+// Package outside runs a [method.NAME] program: a method written in any language.
+// docs/programs.md gives the contract.
 package outside
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -13,51 +11,67 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
 
-// Check refuses a program whose executable, script or further files are missing.
-func Check(program experiments.Program) error {
-	if _, err := locate(program); err != nil {
+// A Program is a [method.NAME] table. In a plan, Files and Dir are absolute.
+type Program struct {
+	Command   []string `toml:"command" help:"The program and its arguments, one to an item. No shell reads them."`
+	Label     string   `toml:"label" help:"Its name in tables and figures. Without it, NAME."`
+	Densities bool     `toml:"densities" default:"false" help:"Whether it can write log densities, which give it an NLL."`
+	Files     []string `toml:"files" empty:"ok" help:"Files and folders, besides its own code, whose content decides its numbers."`
+	Ignore    []string `toml:"ignore" empty:"ok" help:"Files and folders beside it that decide nothing, as patterns such as data or plot_*.py."`
+	Dir       string   `toml:"dir" default:"." help:"The folder in which it runs."`
+}
+
+func (p Program) String() string { return strings.Join(p.Command, " ") }
+
+// check refuses a program whose executable, script or further files are missing.
+func (p Program) check() error {
+	if _, err := p.executable(); err != nil {
 		return err
 	}
-	needed := slices.Clone(program.Files)
+	needed := append([]string{p.Dir}, p.Files...)
 	scripts := []string{".py", ".r", ".jl", ".sh"}
-	if arguments := program.Command[1:]; len(arguments) > 0 && !strings.ContainsAny(arguments[0], "= ") &&
-		slices.Contains(scripts, strings.ToLower(filepath.Ext(arguments[0]))) {
-		needed = append(needed, inDir(program, arguments[0]))
+	if arguments := p.Command[1:]; len(arguments) > 0 && !strings.ContainsAny(arguments[0], "= ") &&
+		slices.Contains(scripts, extension(arguments[0])) {
+		needed = append(needed, p.inDir(arguments[0]))
 	}
 	for _, path := range needed {
 		if _, err := os.Stat(path); err != nil {
 			return fault.Input("cannot read %s: %w; paths are relative to the experiment file", path, errors.Unwrap(err))
 		}
 	}
+	for _, pattern := range p.Ignore {
+		if _, err := filepath.Match(pattern, ""); err != nil {
+			return fault.Input("ignore: %q is not a pattern; write it like data or plot_*.py", pattern)
+		}
+	}
 	return nil
 }
 
-func inDir(program experiments.Program, path string) string {
+func (p Program) inDir(path string) string {
 	if filepath.IsAbs(path) {
-		return path
+		return filepath.Clean(path)
 	}
-	return filepath.Join(program.Dir, path)
+	return filepath.Join(p.Dir, path)
 }
 
 func isPath(name string) bool { return filepath.Base(name) != name }
 
-// locate finds the executable: a bare name on the PATH, and a path from the program's folder.
-func locate(program experiments.Program) (string, error) {
-	if len(program.Command) == 0 {
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+// executable finds a bare name on the PATH, and a path from the program's folder.
+func (p Program) executable() (string, error) {
+	if len(p.Command) == 0 {
 		return "", fault.Input(`the command is empty; write it like ["python", "mine.py"]`)
 	}
-	name := program.Command[0]
-	path, err := name, error(nil)
+	name := p.Command[0]
+	path := name
 	if isPath(name) {
-		path, err = filepath.Abs(inDir(program, name))
+		path = p.inDir(name)
 	}
-	if err == nil {
-		path, err = exec.LookPath(path)
-	}
+	path, err := exec.LookPath(path)
 	if err == nil {
 		return path, nil
 	}
@@ -69,61 +83,4 @@ func locate(program experiments.Program) (string, error) {
 		advice = `no shell reads the command, so list each word by itself, like ["python", "mine.py"]`
 	}
 	return "", fault.Input("cannot run %q: %w; %s", name, errors.Unwrap(err), advice)
-}
-
-// Hash identifies what decides a program's numbers: its command, the content of
-// every file that an argument names, alone or after "=", and that of
-// Program.Files, which may be folders. An executable counts only if it is given
-// by a relative path. Moving the whole folder does not change the hash.
-func Hash(program experiments.Program) (string, error) {
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q\n", program.Command)
-	var paths []string
-	for i, word := range program.Command {
-		if i == 0 && (!isPath(word) || filepath.IsAbs(word)) {
-			continue
-		}
-		_, value, _ := strings.Cut(word, "=")
-		for _, name := range []string{word, value} {
-			if info, err := os.Stat(inDir(program, name)); err == nil && info.Mode().IsRegular() {
-				paths = append(paths, inDir(program, name))
-			}
-		}
-	}
-	for _, path := range append(paths, program.Files...) {
-		if err := hashPath(hash, path, "."); err != nil {
-			return "", fault.Input("cannot read a file of %s: %w", strings.Join(program.Command, " "), err)
-		}
-	}
-	return hex.EncodeToString(hash.Sum(nil)), nil
-}
-
-// hashPath writes a line with the name and digest of each file at or under path.
-// It passes over what running a program leaves in a folder: hidden entries and __pycache__.
-func hashPath(w io.Writer, path, name string) error {
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	if info.Mode().IsRegular() {
-		f, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		digest := sha256.New()
-		_, err = io.Copy(digest, f)
-		fmt.Fprintf(w, "%q %x\n", name, digest.Sum(nil))
-		return err
-	}
-	if !info.IsDir() {
-		return nil
-	}
-	entries, err := os.ReadDir(path)
-	for _, entry := range entries {
-		if child := entry.Name(); err == nil && !strings.HasPrefix(child, ".") && child != "__pycache__" {
-			err = hashPath(w, filepath.Join(path, child), name+"/"+child)
-		}
-	}
-	return err
 }

@@ -1,14 +1,3 @@
-// Package outside runs a [method.NAME] program: a method written in any language.
-//
-// The program starts in the experiment file's folder, without a shell, and with these variables:
-//
-//	BENCH_JOB       a new folder with train.csv, val.csv, train.npy and val.npy
-//	BENCH_COUNT     how many samples to write to samples.csv or samples.npy in that folder
-//	BENCH_SEED      the run's seed
-//	BENCH_MANIFOLD  sphere, torus or so3
-//	BENCH_DATASET   the dataset's name
-//
-// All points are in ambient coordinates.
 package outside
 
 import (
@@ -19,139 +8,144 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/rmfbench/rmfbench/datasets"
-	"github.com/rmfbench/rmfbench/experiments"
-	"github.com/rmfbench/rmfbench/internal/output"
+	"github.com/rmfbench/rmfbench/internal/metric"
 )
 
-// A Request asks a program for samples.
+// A Request asks a program to train, and then for samples.
 type Request struct {
 	Dataset *datasets.Dataset
 	Split   datasets.Split // of which the program gets Train and Val
 	Seed    int64
-	Count   int
-	Log     io.Writer // receives the program's output, if not nil
+	Params  map[string]any
+	Count   int   // of the samples at each NFE
+	NFEs    []int // 1 is asked for in any case
+	Threads int
+	// Points, in ambient coordinates, are those whose log densities are wanted. A program
+	// is shown them only if it gives Densities, and only once its samples have been read.
+	Points map[metric.Split][]float64
+	// Folder becomes BENCH_JOB. It is emptied first, and removed at the end.
+	Folder string
+	Log    io.Writer // receives the program's output, if not nil
 }
 
-var formats = []string{"csv", "npy"}
+// A Result is what a program gave.
+type Result struct {
+	// Samples, by NFE, has 1 and those of the other NFEs that the program chose to write.
+	Samples      map[int][]float64
+	LogDensities map[metric.Split][]float64
+	// Seconds were taken to train and sample, and DensitySeconds for the log densities.
+	Seconds, DensitySeconds float64
+}
 
 // grace is how long a program has to end once asked, before it is killed.
 const grace = time.Second
 
-// Run returns Count samples in ambient coordinates. When it returns, the program
-// and its children have ended. An error is the run's failure, never unusable
-// input; once ctx has ended it is ctx's.
-func Run(ctx context.Context, program experiments.Program, request Request) ([]float64, error) {
-	job, err := os.MkdirTemp("", "bench-job-")
+// Run does one run, which fails if the code is no longer what was opened. When it
+// returns, the program and its children have ended. An error is the run's failure,
+// never unusable input; once ctx has ended it is ctx's.
+func (c *Code) Run(ctx context.Context, request Request) (Result, error) {
+	if request.Folder == "" {
+		panic("outside: a request needs a folder")
+	}
+	folder, err := filepath.Abs(request.Folder)
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
-	defer os.RemoveAll(job)
-	if job, err = filepath.Abs(job); err != nil {
-		return nil, err
-	}
-	last := new(tail)
-	var points []float64
-	if err = writeSplits(job, request); err == nil {
-		err = execute(ctx, program, environment(job, request), io.MultiWriter(last, orDiscard(request.Log)))
-	}
+	defer os.RemoveAll(folder)
+	request.Folder, request.NFEs = folder, slices.Compact(slices.Sorted(slices.Values(append([]int{1}, request.NFEs...))))
+	j := &job{Request: request, program: c.Program}
+	result, err := c.guard(func() (Result, error) { return j.run(ctx) })
 	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if err == nil {
-		points, err = readSamples(job, request)
+		return Result{}, ctx.Err()
 	}
 	if err != nil {
-		cause := strings.ReplaceAll(err.Error(), job+string(filepath.Separator), "")
-		return nil, fmt.Errorf("%s: %s%s", strings.Join(program.Command, " "), cause, last.quote())
+		cause := strings.ReplaceAll(err.Error(), folder+string(filepath.Separator), "")
+		return Result{}, fmt.Errorf("%s: %s%s", c.Program, cause, j.last.quote())
 	}
-	return points, nil
+	return result, nil
 }
 
-func orDiscard(w io.Writer) io.Writer {
-	if w == nil {
-		return io.Discard
+// guard lets a result stand only if the code was c's at the start, and untouched until the end.
+func (c *Code) guard(run func() (Result, error)) (Result, error) {
+	atStart, err := c.reread(sameContent)
+	if err != nil {
+		return Result{}, err
 	}
-	return w
+	result, err := run()
+	if err == nil {
+		_, err = atStart.reread(untouched)
+	}
+	return result, err
 }
 
-func writeSplits(job string, request Request) error {
-	d := request.Dataset
-	for name, part := range map[string]datasets.Part{"train": request.Split.Train, "val": request.Split.Val} {
-		for _, format := range formats {
-			err := output.File(filepath.Join(job, name+"."+format), func(w io.Writer) error {
-				return datasets.WritePoints(w, format, d.Manifold, "ambient", part, d.Classes)
-			})
-			if err != nil {
-				return err
-			}
-		}
+// A job is a request in progress.
+type job struct {
+	Request
+	program Program
+	last    tail
+}
+
+func (j *job) run(ctx context.Context) (result Result, err error) {
+	if err = j.writeInputs(); err != nil {
+		return result, err
 	}
-	return nil
+	if result.Seconds, err = j.execute(ctx); err != nil {
+		return result, err
+	}
+	if result.Samples, err = j.readSamples(); err != nil || !j.program.Densities || len(j.Points) == 0 {
+		return result, err
+	}
+	if err = j.writePoints(); err != nil {
+		return result, err
+	}
+	if result.DensitySeconds, err = j.execute(ctx, "BENCH_PHASE=density"); err != nil {
+		return result, fmt.Errorf("asked for densities: %w", err)
+	}
+	result.LogDensities, err = j.readDensities()
+	return result, err
 }
 
 // environment leaves out BENCH_DATA and BENCH_DB, which lead to the test split.
-func environment(job string, request Request) []string {
+// Of two entries with one name, the later holds.
+func (j *job) environment() []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "BENCH_DATA=") || strings.HasPrefix(entry, "BENCH_DB=")
 	})
-	return append(inherited,
-		"BENCH_JOB="+job,
-		"BENCH_COUNT="+strconv.Itoa(request.Count),
-		"BENCH_SEED="+strconv.FormatInt(request.Seed, 10),
-		"BENCH_MANIFOLD="+request.Dataset.Manifold.Name(),
-		"BENCH_DATASET="+request.Dataset.Name,
-	)
+	threads := strconv.Itoa(max(j.Threads, 1))
+	return slices.Concat([]string{"OMP_NUM_THREADS=" + threads}, inherited, []string{
+		"PWD=" + j.program.Dir,
+		"BENCH_PHASE=sample",
+		"BENCH_JOB=" + j.Folder,
+		"BENCH_COUNT=" + strconv.Itoa(j.Count),
+		"BENCH_NFE=" + strings.Trim(fmt.Sprint(j.NFEs), "[]"),
+		"BENCH_SEED=" + strconv.FormatInt(j.Seed, 10),
+		"BENCH_THREADS=" + threads,
+		"BENCH_MANIFOLD=" + j.Dataset.Manifold.Name(),
+		"BENCH_DATASET=" + j.Dataset.Name,
+	})
 }
 
-func execute(ctx context.Context, program experiments.Program, env []string, log io.Writer) error {
-	path, err := locate(program)
+// execute runs the command once, with further variables.
+func (j *job) execute(ctx context.Context, variables ...string) (seconds float64, err error) {
+	path, err := j.program.executable()
 	if err != nil {
-		return err
+		return 0, err
 	}
-	cmd := exec.CommandContext(ctx, path, program.Command[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = program.Dir, env, log, log
-	if dir, err := filepath.Abs(program.Dir); err == nil {
-		cmd.Env = append(cmd.Env, "PWD="+dir)
+	cmd := exec.CommandContext(ctx, path, j.program.Command[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.WaitDelay = j.program.Dir, append(j.environment(), variables...), &j.last, grace
+	if j.Log != nil {
+		cmd.Stdout = io.MultiWriter(&j.last, j.Log)
 	}
-	cmd.SysProcAttr, cmd.WaitDelay = attributes(), grace
-	cmd.Cancel = func() error { return askToEnd(cmd.Process) }
-	runtime.LockOSThread() // Linux ties the program's life to the thread that started it
-	defer runtime.UnlockOSThread()
-	if err := cmd.Start(); err != nil {
-		return err
+	cmd.Stderr = cmd.Stdout
+	began := time.Now()
+	if err := supervise(cmd); err != nil && !errors.Is(err, exec.ErrWaitDelay) { // which means success, with a child left behind
+		return 0, err
 	}
-	defer killChildren(cmd.Process)
-	if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) { // which means success, with a child left behind
-		return err
-	}
-	return nil
-}
-
-func readSamples(job string, request Request) ([]float64, error) {
-	var written []string
-	for _, format := range formats {
-		path := filepath.Join(job, "samples."+format)
-		if _, err := os.Stat(path); err == nil {
-			written = append(written, path)
-		}
-	}
-	if len(written) != 1 {
-		return nil, fmt.Errorf("it must write either samples.csv or samples.npy in the folder $BENCH_JOB, and wrote %d of them", len(written))
-	}
-	m := request.Dataset.Manifold
-	samples, err := datasets.ReadPoints(written[0], m, "ambient")
-	if err != nil {
-		return nil, err
-	}
-	if count := len(samples.Points) / m.Ambient(); count != request.Count {
-		return nil, fmt.Errorf("%s holds %d points, and $BENCH_COUNT asks for %d", written[0], count, request.Count)
-	}
-	return samples.Points, nil
+	return time.Since(began).Seconds(), nil
 }

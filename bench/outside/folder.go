@@ -1,0 +1,124 @@
+package outside
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rmfbench/rmfbench/datasets"
+	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/internal/metric"
+	"github.com/rmfbench/rmfbench/internal/output"
+)
+
+var formats = []string{"csv", "npy"}
+
+// space is the content of manifold.json.
+type space struct {
+	Name    string `json:"name"`
+	Ambient int    `json:"ambient"`
+	Dim     int    `json:"dim"`
+}
+
+func describe(m geometry.Manifold) space {
+	return space{Name: m.Name(), Ambient: m.Ambient(), Dim: m.Dim()}
+}
+
+// writeInputs empties the folder, in which a killed run may have left test points, and fills it.
+func (j *job) writeInputs() error {
+	if err := os.RemoveAll(j.Folder); err != nil {
+		return err
+	}
+	params := map[string]any{}
+	maps.Copy(params, j.Params)
+	return errors.Join(j.writePart("train", j.Split.Train), j.writePart("val", j.Split.Val),
+		j.writeJSON("params.json", params), j.writeJSON("manifold.json", describe(j.Dataset.Manifold)))
+}
+
+func (j *job) writeJSON(name string, value any) error {
+	return output.File(filepath.Join(j.Folder, name), func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
+}
+
+func (j *job) writePart(name string, part datasets.Part) (err error) {
+	for _, format := range formats {
+		err = errors.Join(err, output.File(filepath.Join(j.Folder, name+"."+format), func(w io.Writer) error {
+			return datasets.WritePoints(w, format, j.Dataset.Manifold, "ambient", part, j.Dataset.Classes)
+		}))
+	}
+	return err
+}
+
+// writePoints hands over the points of every split as one list.
+func (j *job) writePoints() error {
+	var all datasets.Part
+	for _, split := range slices.Sorted(maps.Keys(j.Points)) {
+		all.Points = append(all.Points, j.Points[split]...)
+	}
+	return j.writePart("points", all)
+}
+
+func (j *job) readSamples() (map[int][]float64, error) {
+	samples := map[int][]float64{}
+	for _, nfe := range j.NFEs {
+		paths := j.written(fmt.Sprint("samples-", nfe))
+		if nfe == 1 {
+			paths = append(j.written("samples"), paths...)
+		}
+		if len(paths) == 0 && nfe > 1 {
+			continue
+		}
+		points, err := readRows(paths, "samples", j.Dataset.Manifold, j.Count, "$BENCH_COUNT")
+		if err != nil {
+			return nil, err
+		}
+		samples[nfe] = points
+	}
+	return samples, nil
+}
+
+func (j *job) readDensities() (map[metric.Split][]float64, error) {
+	ambient, count := j.Dataset.Manifold.Ambient(), 0
+	for _, points := range j.Points {
+		count += len(points) / ambient
+	}
+	values, err := readRows(j.written("log_density"), "log_density", geometry.NewEuclidean(1), count, "points.csv")
+	if err != nil {
+		return nil, err
+	}
+	densities := map[metric.Split][]float64{}
+	for _, split := range slices.Sorted(maps.Keys(j.Points)) {
+		n := len(j.Points[split]) / ambient
+		densities[split], values = values[:n], values[n:]
+	}
+	return densities, nil
+}
+
+// written lists the files with this stem that the program has left.
+func (j *job) written(stem string) (paths []string) {
+	for _, format := range formats {
+		if path := filepath.Join(j.Folder, stem+"."+format); exists(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// readRows reads the only one of paths, which must hold as many points as asker calls for.
+func readRows(paths []string, stem string, m geometry.Manifold, count int, asker string) ([]float64, error) {
+	if len(paths) != 1 {
+		return nil, fmt.Errorf("it must write either %s.csv or %[1]s.npy in the folder $BENCH_JOB, and wrote %d of them", stem, len(paths))
+	}
+	part, err := datasets.ReadPoints(paths[0], m, "ambient")
+	if err != nil {
+		return nil, err
+	}
+	if rows := len(part.Points) / m.Ambient(); rows != count {
+		return nil, fmt.Errorf("%s has %d rows, and %s asks for %d", paths[0], rows, asker, count)
+	}
+	return part.Points, nil
+}
