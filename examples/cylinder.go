@@ -68,3 +68,9 @@ func (Cylinder) Nearest(dst, p []float64) {
 	circle.Nearest(dst[:2], p[:2])
 	dst[2] = p[2]
 }
+
+func (Cylinder) SectionalCurvature() float64                     { return 0 }
+func (Cylinder) Inner(_, a, b []float64) float64                 { return geometry.Dot(a, b) }
+func (Cylinder) Features() int                                   { return 3 }
+func (Cylinder) Encode(dst, rates, x, dx []float64)              { line.Encode(dst, rates, x, dx) }
+func (c Cylinder) Transport(dst, transported, x, v, w []float64) { c.Carry(dst, transported, x, v, w) }

@@ -17,11 +17,15 @@ type SO3 struct{}
 func (SO3) Name() string                { return "so3" }
 func (SO3) Ambient() int                { return 9 }
 func (SO3) Dim() int                    { return 3 }
-func (SO3) Metric() float64             { return 0.5 }
-func (SO3) Curvature() (float64, bool)  { return 0.25, true }
+func (SO3) SectionalCurvature() float64 { return 0.25 }
 func (SO3) LogPrior([]float64) float64  { return -math.Log(8 * math.Pi * math.Pi) }
 func (SO3) Cover() (int, float64, bool) { return 4, 2, true }
 func (SO3) Flatten(dst, x []float64)    { copy(dst, x) }
+
+func (SO3) Inner(_, a, b []float64) float64 { return 0.5 * Dot(a, b) }
+
+func (SO3) Features() int                      { return 9 }
+func (SO3) Encode(dst, rates, x, dx []float64) { Euclidean{}.Encode(dst, rates, x, dx) }
 
 // Unit writes a unit quaternion of the rotation x, as (w, x, y, z) with w ≥ 0.
 func (SO3) Unit(dst, x []float64) {
@@ -76,13 +80,13 @@ func (s SO3) Exp(dst, x, v []float64) {
 	s.Compose(dst, x, step[:])
 }
 
-// Carry turns the body vector of w back by half the rotation travelled.
-func (s SO3) Carry(dst, carried, x, v, w []float64) {
+// Transport turns the body vector of w back by half the rotation travelled.
+func (s SO3) Transport(dst, transported, x, v, w []float64) {
 	s.Exp(dst, x, v)
 	half, b := r3.Scale(-0.5, body(x, v)), body(x, w)
 	_, sinc, versc := turn(length(half))
 	across := r3.Cross(half, b)
-	tangent(carried, dst, r3.Add(b, r3.Add(r3.Scale(sinc, across), r3.Scale(versc, r3.Cross(half, across)))))
+	tangent(transported, dst, r3.Add(b, r3.Add(r3.Scale(sinc, across), r3.Scale(versc, r3.Cross(half, across)))))
 }
 
 func (s SO3) Log(dst, x, y []float64) {

@@ -14,11 +14,15 @@ func NewSphere(n int) Sphere { return Sphere{n} }
 func (Sphere) Name() string                  { return "sphere" }
 func (s Sphere) Ambient() int                { return s.n }
 func (s Sphere) Dim() int                    { return s.n - 1 }
-func (Sphere) Metric() float64               { return 1 }
-func (Sphere) Curvature() (float64, bool)    { return 1, true }
+func (Sphere) SectionalCurvature() float64   { return 1 }
 func (s Sphere) Cover() (int, float64, bool) { return s.n, 1, false }
 func (Sphere) Unit(dst, x []float64)         { copy(dst, x) }
 func (Sphere) Flatten(dst, x []float64)      { copy(dst, x) }
+
+func (Sphere) Inner(_, a, b []float64) float64 { return Dot(a, b) }
+
+func (s Sphere) Features() int                    { return s.n }
+func (Sphere) Encode(dst, rates, x, dx []float64) { Euclidean{}.Encode(dst, rates, x, dx) }
 
 func (s Sphere) Sample(dst []float64, rng *rand.Rand) {
 	Euclidean(s).Sample(dst, rng)
@@ -36,12 +40,12 @@ func (Sphere) Exp(dst, x, v []float64) {
 	combine(dst, cos, x, sinc, v)
 }
 
-func (Sphere) Carry(dst, carried, x, v, w []float64) {
+func (Sphere) Transport(dst, transported, x, v, w []float64) {
 	cos, sinc, versc := turn(norm(v))
 	along := Dot(v, w)
 	for i := range dst {
 		dst[i] = cos*x[i] + sinc*v[i]
-		carried[i] = w[i] - along*(sinc*x[i]+versc*v[i])
+		transported[i] = w[i] - along*(sinc*x[i]+versc*v[i])
 	}
 }
 

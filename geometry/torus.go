@@ -29,9 +29,9 @@ func (Torus) Exp(dst, x, v []float64) {
 	}
 }
 
-func (t Torus) Carry(dst, carried, x, v, w []float64) {
+func (t Torus) Transport(dst, transported, x, v, w []float64) {
 	t.Exp(dst, x, v)
-	copy(carried, w)
+	copy(transported, w)
 }
 
 func (Torus) Log(dst, x, y []float64) {
@@ -47,6 +47,19 @@ func (Torus) Distance(x, y []float64) float64 {
 		sum += d * d
 	}
 	return math.Sqrt(sum)
+}
+
+func (t Torus) Features() int { return 2 * t.n }
+
+// Encode writes the sines, then the cosines, which do not jump where an angle wraps.
+func (t Torus) Encode(dst, rates, x, dx []float64) {
+	for i, angle := range x {
+		sin, cos := math.Sincos(angle)
+		dst[i], dst[t.n+i] = sin, cos
+		if rates != nil {
+			rates[i], rates[t.n+i] = cos*dx[i], -sin*dx[i]
+		}
+	}
 }
 
 func (Torus) Wrap(dst, angles []float64) { shift(dst, angles, 0) }
