@@ -16,6 +16,7 @@ var (
 	SampleSeconds = Metric{Name: "sample_seconds"}
 
 	GFLOP            = Metric{Name: "gflop"}
+	TeacherGFLOP     = Metric{Name: "teacher_gflop"} // the part of gflop that its teacher took
 	TeacherSeconds   = Metric{Name: "teacher_seconds"}
 	CosineMean       = Metric{Name: "cosine_mean"}
 	ConflictShare    = Metric{Name: "conflict_share"}

@@ -49,7 +49,7 @@ func ParseEvaluation(name string) Evaluation {
 // Source names the evaluation that gives the metric, or Training.
 func (m Metric) Source() string {
 	switch m.Plain() {
-	case GFLOP, TeacherSeconds, CosineMean, ConflictShare, EpochsToConverge, TrainingSeconds, StepsPerSecond:
+	case GFLOP, TeacherGFLOP, TeacherSeconds, CosineMean, ConflictShare, EpochsToConverge, TrainingSeconds, StepsPerSecond:
 		return Training
 	}
 	return m.Evaluation().String()
