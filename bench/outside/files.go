@@ -33,7 +33,7 @@ var (
 	redirection = regexp.MustCompile(`(>+|\btee(\s+-a)?\s)\s*\S+`)
 	shellWord   = regexp.MustCompile(`"[^"]*"|'[^']*'|[^\s"'=;&|<>()]+`)
 	shellFolder = regexp.MustCompile(`(?:\bcd\s+|PYTHONPATH=)("[^"]*"|'[^']*'|[^\s;&|:]+)`)
-	storeSuffix = regexp.MustCompile(`(\.files|-wal|-shm|-journal)$`)
+	storeSuffix = regexp.MustCompile(`(\.files|\.slurm|-wal|-shm|-journal)$`)
 )
 
 // A search gathers a program's files.
@@ -183,7 +183,8 @@ func isByProduct(path string) bool {
 	if name == "runs" {
 		path = filepath.Join(path, "bench.db")
 	}
-	return name[0] == '.' || name == "__pycache__" || extension(name) == ".log" || exists(storeSuffix.ReplaceAllString(path, "")+".files")
+	store := storeSuffix.ReplaceAllString(path, "")
+	return name[0] == '.' || name == "__pycache__" || extension(name) == ".log" || exists(store+".files") || exists(store+".slurm")
 }
 
 // holdsNoCode tells the folders of installed libraries, and those of output unless they are Python packages.

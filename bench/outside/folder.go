@@ -20,13 +20,20 @@ var formats = []string{"csv", "npy"}
 
 // space is the content of manifold.json.
 type space struct {
-	Name    string `json:"name"`
-	Ambient int    `json:"ambient"`
-	Dim     int    `json:"dim"`
+	Name    string  `json:"name"`
+	Ambient int     `json:"ambient"`
+	Dim     int     `json:"dim"`
+	Factors []space `json:"factors,omitempty"` // of a product, in the order of its coordinates
 }
 
 func describe(m geometry.Manifold) space {
-	return space{Name: m.Name(), Ambient: m.Ambient(), Dim: m.Dim()}
+	s := space{Name: m.Name(), Ambient: m.Ambient(), Dim: m.Dim()}
+	if factors := geometry.Factors(m); len(factors) > 1 {
+		for _, factor := range factors {
+			s.Factors = append(s.Factors, describe(factor.Manifold))
+		}
+	}
+	return s
 }
 
 // writeInputs empties the folder, in which a killed run may have left test points, and fills it.

@@ -9,33 +9,98 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime"
+	"sync"
+	"syscall"
+	"time"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
 
+// ErrInUse means that the old file stays because another process has it open, which
+// only Windows minds.
+var ErrInUse = errors.New("another program has it open; close it there and try again")
+
 // File creates path and its folders with what write produces. An existing file
-// is replaced only once the new one is complete and on disk. A device or pipe,
-// such as /dev/stdout, is written in place.
+// is replaced only once the new one is complete and on disk, and its permissions
+// are kept. A device or pipe, such as /dev/stdout, is written in place.
 func File(path string, write func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
 		return stream(path, write)
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	folder := filepath.Dir(path)
+	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return fault.Input("cannot write %s: %w", path, err)
 	}
-	partial := filepath.Join(filepath.Dir(path), "."+rand.Text()+".partial")
-	f, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return fault.Input("cannot write %s: %w", path, errors.Unwrap(err))
+	removeAbandoned(folder)
+	partial := filepath.Join(folder, "."+rand.Text()+".partial")
+	f, link := createUnnamed(folder, path)
+	if f == nil {
+		if f, err = os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+			return fault.Input("cannot write %s: %w", path, errors.Unwrap(err))
+		}
 	}
 	defer os.Remove(partial)
-	if err := errors.Join(buffered(f, write), f.Sync(), f.Close()); err != nil {
+	defer f.Close()
+	if old != nil {
+		_ = f.Chmod(old.Mode().Perm()) // which some file systems do not have
+	}
+	if err = errors.Join(buffered(f, write), f.Sync()); err == nil && link != nil {
+		if link(path) == nil { // there was nothing to replace
+			return f.Close()
+		}
+		err = link(partial)
+	}
+	if err = errors.Join(err, f.Close()); err == nil {
+		err = whenFree(func() error { return os.Rename(partial, path) }, isInUse)
+	}
+	if err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
-	return os.Rename(partial, path)
+	return nil
+}
+
+// whenFree gives another process a second to let go of the file.
+func whenFree(rename func() error, isInUse func(error) bool) error {
+	for range 20 {
+		if err := rename(); !isInUse(err) {
+			return err
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	return ErrInUse
+}
+
+var (
+	partialName = regexp.MustCompile(`^\.[A-Z2-7]{26,}\.partial$`)
+	tidied      sync.Map // of folders, so that many writes list each once
+)
+
+// removeAbandoned removes what killed writers left in a folder. A file of the last day may
+// have a live writer, perhaps on another machine.
+func removeAbandoned(folder string) {
+	if _, done := tidied.LoadOrStore(folder, true); done {
+		return
+	}
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !partialName.MatchString(entry.Name()) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.Remove(filepath.Join(folder, entry.Name())) // or it only wastes space
+		}
+	}
+}
+
+// isInUse knows Windows's ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION.
+func isInUse(err error) bool {
+	return runtime.GOOS == "windows" && (errors.Is(err, syscall.Errno(5)) || errors.Is(err, syscall.Errno(32)))
 }
 
 func stream(path string, write func(io.Writer) error) error {

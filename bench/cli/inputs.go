@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rmfbench/rmfbench/datasets"
+	"github.com/rmfbench/rmfbench/experiments"
+	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/store"
+)
+
+// checkPlace refuses the store and its folders, the published data, and the plans' files.
+func (a *app) checkPlace(path string, plans []*experiments.Plan) error {
+	for _, suffix := range []string{"", "-wal", "-shm", "-journal", ".files", ".slurm"} {
+		if within(path, resolve(a.DB)+suffix) {
+			return fault.Input("%s would overwrite the store itself or its files; write under another name", path)
+		}
+	}
+	err := datasets.CheckOverwrite(path, nil, a.dataOptions())
+	for _, plan := range plans {
+		err = errors.Join(err, checkPlanFiles(path, plan))
+	}
+	return err
+}
+
+func checkPlanFiles(path string, plan *experiments.Plan) error {
+	for name, source := range plan.Datasets {
+		if within(path, source.File) {
+			return fault.Input("%s is the file that a dataset is read from (%s); write under another name", path, name)
+		}
+	}
+	for name, program := range plan.Programs {
+		if slices.ContainsFunc(program.Files, func(file string) bool { return within(path, file) }) {
+			return fault.Input("%s is among the files of method %s; write under another name", path, name)
+		}
+	}
+	return nil
+}
+
+// checkSources refuses a file that the store's data or experiments came from.
+func (a *app) checkSources(path string) error {
+	st, err := store.OpenExisting(a.DB)
+	if errors.Is(err, store.ErrMissing) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer st.Close()
+	source := false
+	if st, ok := any(st).(interface{ IsSource(string) (bool, error) }); ok {
+		source, err = st.IsSource(path)
+	}
+	if err == nil && !source {
+		source, err = a.isUnrecordedSource(st, path)
+	}
+	if source {
+		return fault.Input("%s is the file that a dataset or experiment in %s is read from; write under another name", path, a.DB)
+	}
+	return err
+}
+
+// isUnrecordedSource serves the sweeps of the first release, which recorded a command and the
+// hash of their points, but no path.
+func (a *app) isUnrecordedSource(st *store.Store, path string) (bool, error) {
+	sweeps, err := st.Sweeps()
+	if err != nil {
+		return false, err
+	}
+	commands, splits := map[string]bool{}, map[string]bool{}
+	for _, sweep := range sweeps {
+		commands[sweep.Command] = true
+		for _, entry := range sweep.Entries {
+			splits[entry.Data] = true
+		}
+	}
+	for key := range splits {
+		data, err := st.Data(key)
+		if err != nil || data.Format != "" || slices.Contains(datasets.Names(), data.Name) {
+			continue
+		}
+		if d, err := datasets.Read(data.Name, datasets.Source{File: path, Coords: data.Coords}); err == nil && d.Hash == data.Hash {
+			return true, nil
+		}
+	}
+	folders := slices.Concat([]string{"."}, parents(path), parents(a.DB))
+	return slices.ContainsFunc(slices.Collect(maps.Keys(commands)), func(command string) bool { return a.reads(command, folders, path) }), nil
+}
+
+var quotedWord = regexp.MustCompile(`(?:'[^']*'|\S)+`)
+
+// reads reports whether "bench run FILE --set ..." reads path, if FILE is found in one of these folders.
+func (a *app) reads(command string, folders []string, path string) bool {
+	var file string
+	var sets []string
+	words := quotedWord.FindAllString(strings.ReplaceAll(command, `'"'"'`, "\x00"), -1)
+	unquote := strings.NewReplacer("'", "", "\x00", "'").Replace
+	for i := 1; i < len(words); i++ {
+		switch words[i-1] {
+		case "run":
+			file = unquote(words[i])
+		case "--set":
+			sets = append(sets, unquote(words[i]))
+		}
+	}
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		if filepath.IsAbs(file) {
+			folder = ""
+		}
+		plan, err := a.registry.Load(filepath.Join(folder, file), sets)
+		return err == nil && checkPlanFiles(path, plan) != nil
+	})
+}
+
+// within reports whether path is place or lies below it, by any link. Neither need exist.
+func within(path, place string) bool {
+	place = resolve(place)
+	target, _ := os.Stat(place)
+	return slices.ContainsFunc(append(parents(path), resolve(path)), func(name string) bool {
+		info, _ := os.Stat(name)
+		return name == place || os.SameFile(info, target)
+	})
+}
+
+// resolve makes a path absolute, and follows the links in the part of it that exists.
+func resolve(path string) string {
+	path, _ = filepath.Abs(path)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	} else if filepath.Dir(path) == path {
+		return path
+	}
+	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
+}
+
+func parents(path string) (folders []string) {
+	for path = resolve(path); filepath.Dir(path) != path; path = filepath.Dir(path) {
+		folders = append(folders, filepath.Dir(path))
+	}
+	return folders
+}
