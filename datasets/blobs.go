@@ -6,9 +6,7 @@ import (
 	"github.com/rmfbench/rmfbench/geometry"
 )
 
-// blobs is four wrapped Gaussians on the torus, one of them across both seams.
-var blobs = generator{manifold: geometry.NewTorus(2), coords: radians.name, draws: 10_000, classes: []class{{draw: blob}}}
-
+// blob draws from four wrapped Gaussians on the torus, one of them across both seams.
 func blob(dst []float64, rng *rand.Rand) {
 	centre := [][2]float64{{0, 0}, {2, 1}, {4, 5}, {1, 4}}[rng.IntN(4)]
 	for i := range centre {

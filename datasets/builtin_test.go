@@ -134,7 +134,7 @@ func TestMixtureIsLabelled(t *testing.T) {
 
 func TestSplitIsTheAuthors(t *testing.T) {
 	for n, want := range map[int][]float64{827: {206, 501, 521, 55}, 12_809: {6960, 10576, 5942, 796}} {
-		d := &Dataset{Manifold: geometry.NewEuclidean(1)}
+		d := &Dataset{Manifold: geometry.NewTorus(1)}
 		for i := range n {
 			d.Points = append(d.Points, float64(i))
 		}

@@ -134,7 +134,7 @@ func (r *reader) doubt(numeric, likely []int) error {
 	case len(numeric) < r.count:
 		return t.Errorf("coords %q takes %d columns, but there are numbers only in %s", name, r.count, t.Describe(numeric...))
 	case r.count != 0:
-		return t.Errorf("cannot tell which of %s are the %d coordinates of coords %q; write columns = [%s], putting each one's position or quoted name", t.Describe(numeric...), r.count, name, strings.Join(r.coords.header(nil), ", "))
+		return t.Errorf("cannot tell which of %s are the %d coordinates of coords %q; write columns = [%s], putting each one's position or quoted name", t.Describe(numeric...), r.count, name, strings.Join(r.coords.header(0), ", "))
 	case len(likely) == 0:
 		likely = numeric
 	}

@@ -56,7 +56,7 @@ func misfitf(column int, format string, args ...any) *misfit {
 	return &misfit{column, fmt.Sprintf(format, args...)}
 }
 
-var allCoords = []*coords{&latLon, &unitVector, &degrees, &radians, &matrix, &rotationVector, &quaternionXYZW, &quaternionWXYZ}
+var allCoords = []*coords{&latLon, &unitVector, &degrees, &radians, &matrix, &rotationVector, &quaternionXYZW, &quaternionWXYZ, &euclidean}
 
 // CoordsNames lists the values of a Source's Coords.
 func CoordsNames() []string {
@@ -73,12 +73,6 @@ func findCoords(name string) (*coords, error) {
 		return nil, fault.Unknown("coords", name, CoordsNames())
 	}
 	return allCoords[i], nil
-}
-
-// CheckCoords reports whether points of m can be written in these coords.
-func CheckCoords(m geometry.Manifold, name string) error {
-	_, err := coordsOn(m, name)
-	return err
 }
 
 // coordsOn finds coords, Ambient among them, that describe points of m.
@@ -119,13 +113,13 @@ func embedding(m geometry.Manifold) *coords {
 
 func same(row, x []float64) { copy(row, x) }
 
-// header names the columns of a point of m, which matters only without roles.
-func (c *coords) header(m geometry.Manifold) []string {
+// header names the columns of a point of so many coordinates, which matters only without roles.
+func (c *coords) header(ambient int) []string {
 	var names []string
 	for _, role := range c.roles {
 		names = append(names, strings.Fields(role)[0])
 	}
-	for i := 0; c.roles == nil && i < m.Ambient(); i++ {
+	for i := 0; c.roles == nil && i < ambient; i++ {
 		names = append(names, c.stem+strconv.Itoa(i+1))
 	}
 	return names
@@ -139,3 +133,10 @@ func unitLength(row []float64, what string) (float64, *misfit) {
 	}
 	return length, nil
 }
+
+var euclidean = coords{
+	name: "euclidean", manifold: "euclidean", native: true, stem: "x", family: "x y z", encode: same,
+	decode: func(dst, row []float64) *misfit { copy(dst, row); return nil },
+}
+
+func periodic(float64) *coords { return &degrees }

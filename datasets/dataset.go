@@ -2,6 +2,7 @@
 package datasets
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,7 @@ type Dataset struct {
 	Title    string // for tables and figures
 	Manifold geometry.Manifold
 	Coords   string // the dataset's own coordinates, such as "latlon"
+	Paper    bool   // one of the datasets of Zhong et al., on which their metric leads
 	Part
 	Classes []string // names of the labels, in order; nil without labels
 
@@ -29,7 +31,40 @@ type Dataset struct {
 	// Inside tells whether a point is in the distribution's support. It is nil
 	// unless that is known and worth scoring.
 	Inside func(x []float64) bool
+	// LogDensity is the true log density at a point, or nil unless that is known.
+	LogDensity func(x []float64) float64
+
+	format  Format // with the file's names; zero for that of the bare Coords
+	splitBy string // empty for atRandom
+	// The last points are a given validation set and a given test set, of these sizes.
+	givenVal, givenTest int
 }
+
+// Count is the number of points in a part of this dataset.
+func (d *Dataset) Count(p Part) int { return len(p.Points) / d.Manifold.Ambient() }
+
+func (d *Dataset) ownFormat() (Format, error) {
+	if d.format.manifold != nil {
+		return d.format, nil
+	}
+	return NewFormat(d.Manifold, cmp.Or(d.Coords, Ambient))
+}
+
+// finish fills in what follows from the points.
+func (d *Dataset) finish() (err error) {
+	if d.format, err = d.ownFormat(); err != nil {
+		return err
+	}
+	d.Coords, d.Hash = d.format.Coords(), d.hash()
+	if d.Origin != "" && d.isRandom() {
+		d.noteTwins()
+	}
+	return nil
+}
+
+func factorsOf(m geometry.Manifold) []geometry.Manifold { return []geometry.Manifold{m} }
+
+func checkRoom(string, int, int) error { return nil }
 
 // Space names the manifold for readers, as in "S²".
 func (d *Dataset) Space() string { return space(d.Manifold) }
@@ -46,10 +81,10 @@ func space(m geometry.Manifold) string {
 type Part struct {
 	Points []float64
 	Labels []int // indices into Classes; nil without labels
+	// Groups numbers the block or group of each point, within which points depend on
+	// each other. It is nil where they are independent.
+	Groups []int
 }
-
-// A Split divides a dataset 8:1:1.
-type Split struct{ Train, Val, Test Part }
 
 // A Source is a [dataset.NAME] table: the user's own file and how to read it.
 type Source struct {
@@ -59,6 +94,9 @@ type Source struct {
 	Missing []string `toml:"missing" empty:"ok" help:"Markers of an absent value. Rows that have one are skipped."`
 	Label   Column   `toml:"label" min:"1" max:"1000000" help:"The column of class labels, if any."`
 }
+
+// Files lists the files that the dataset is read from.
+func (s Source) Files() []string { return []string{s.File} }
 
 // A Column is named, or numbered from 1.
 type Column struct {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"hash"
 	"math"
 	"slices"
 )
@@ -17,25 +18,32 @@ func grid(x float64) uint32 {
 	return uint32(int64(x*steps + (positive + 0.5)))
 }
 
-// hash is the SHA-256 of the manifold, the rounded points in order, and the labels.
+// hash identifies the manifold, the points in order, and the labels.
 func (d *Dataset) hash() string {
-	const chunk = 4096
+	return hashOf(fmt.Sprintf("%s %d %d %q", d.Manifold.Name(), d.Manifold.Ambient(), len(d.Points), d.Classes), d.Part)
+}
+
+// hashOf is the SHA-256 of a heading and of each part's rounded points, labels and groups.
+func hashOf(heading string, parts ...Part) string {
 	h := sha256.New()
-	fmt.Fprintf(h, "%s %d %d %q\n", d.Manifold.Name(), d.Manifold.Ambient(), len(d.Points), d.Classes)
+	fmt.Fprintln(h, heading)
+	for _, p := range parts {
+		writeWords(h, p.Points, grid)
+		writeWords(h, p.Labels, func(n int) uint32 { return uint32(n) })
+		writeWords(h, p.Groups, func(n int) uint32 { return uint32(n) })
+	}
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+func writeWords[T any](h hash.Hash, values []T, word func(T) uint32) {
+	const chunk = 4096
 	buffer := make([]byte, 4*chunk)
-	for values := range slices.Chunk(d.Points, chunk) {
-		for i, x := range values {
-			binary.LittleEndian.PutUint32(buffer[4*i:], grid(x))
+	for values := range slices.Chunk(values, chunk) {
+		for i, v := range values {
+			binary.LittleEndian.PutUint32(buffer[4*i:], word(v))
 		}
 		h.Write(buffer[:4*len(values)])
 	}
-	for labels := range slices.Chunk(d.Labels, chunk) {
-		for i, label := range labels {
-			binary.LittleEndian.PutUint32(buffer[4*i:], uint32(label))
-		}
-		h.Write(buffer[:4*len(labels)])
-	}
-	return hex.EncodeToString(h.Sum(nil))
 }
 
 // noteTwins adds a note if repeated points let a model score by memorising. Of

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"os"
@@ -111,3 +112,7 @@ func mean(d *Dataset, f func(float64) float64) []float64 {
 }
 
 func itself(x float64) float64 { return x }
+
+func Read(name string, source Source) (*Dataset, error) {
+	return source.open(context.Background(), name)
+}

@@ -33,9 +33,9 @@ type edition struct {
 // whole is the dataset of all the points in a file.
 type whole struct{ *published }
 
-func (w whole) file() *published { return w.published }
+func (w whole) files() []*published { return []*published{w.published} }
 
-func (w whole) load(ctx context.Context, e entry, o Options) (*Dataset, error) {
+func (w whole) Load(ctx context.Context, e Entry, o Options) (*Dataset, error) {
 	local, err := w.open(ctx, o)
 	if err != nil {
 		return nil, err
@@ -43,8 +43,8 @@ func (w whole) load(ctx context.Context, e entry, o Options) (*Dataset, error) {
 	return local.subset(e, local.Part)
 }
 
-func (e *edition) subset(of entry, p Part) (*Dataset, error) {
-	d, err := e.dataset(of.name, of.title, p, nil)
+func (e *edition) subset(of Entry, p Part) (*Dataset, error) {
+	d, err := e.dataset(of.Name, of.Title, p, nil)
 	if err == nil && e.note != "" {
 		d.Notes = append(d.Notes, e.note)
 	}

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/rmfbench/rmfbench/geometry"
 )
 
 // ours stands for a published file, with the content of clean.
@@ -21,7 +23,7 @@ func ours() *published {
 }
 
 func load(ctx context.Context, p *published, o Options) (*Dataset, error) {
-	return whole{p}.load(ctx, entry{name: "ours", title: "Ours"}, o)
+	return Registry{{Name: "ours", Manifold: geometry.NewSphere(3), Recipe: whole{p}}}.Open(ctx, "ours", nil, o)
 }
 
 func serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {

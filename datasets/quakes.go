@@ -15,10 +15,10 @@ var quakesCSV string
 // domain. It gives the demo real data with no download.
 type quakesWeek struct{}
 
-func (quakesWeek) load(_ context.Context, e entry, _ Options) (*Dataset, error) {
+func (quakesWeek) Load(_ context.Context, e Entry, _ Options) (*Dataset, error) {
 	r := newReader(Source{File: "quakes-week.csv"}, &latLon)
 	if err := r.read(table.Parse(r.File, strings.NewReader(quakesCSV), int64(len(quakesCSV)), r.isHeader)); err != nil {
 		return nil, err
 	}
-	return r.dataset(e.name, e.title, r.Part, nil)
+	return r.dataset(e.Name, e.Title, r.Part, nil)
 }

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -20,28 +21,35 @@ const (
 	MaxClasses     = 256
 )
 
-// Read loads the user's own file as the dataset of that name.
-func Read(name string, source Source) (*Dataset, error) {
-	r, err := readSource(source)
+// open loads the user's own file as the dataset of that name.
+func (s Source) open(_ context.Context, name string) (*Dataset, error) {
+	r, err := readSource(s)
 	if err != nil {
 		return nil, err
 	}
-	return r.dataset(name, name, r.Part, r.classes.names)
+	d, err := r.dataset(name, name, r.Part, r.classes.names)
+	if err != nil {
+		return nil, err
+	}
+	return d, d.finish()
 }
 
-// ReadPoints reads samples of m that were made elsewhere, however few, and no
-// labels. A row without a point is an error here: to drop a model's failures
-// would flatter it.
-func ReadPoints(path string, m geometry.Manifold, coords string) (Part, error) {
-	c, err := coordsOn(m, coords)
-	if err != nil {
-		return Part{}, err
-	}
-	r := &reader{Source: Source{File: path}, coords: c, count: len(c.header(m)), samples: true, manifold: m}
+// ReadSamples reads points that were made elsewhere, however few. A row without
+// a point is an error here: to drop a model's failures would flatter it.
+func (f Format) ReadSamples(_ context.Context, path string) ([]float64, error) {
+	r := &reader{Source: Source{File: path}, coords: f.Factors[0].coords, count: len(f.Names()), samples: true, manifold: f.manifold}
 	if err := r.read(table.Open(path, r.isHeader)); err != nil {
-		return Part{}, err
+		return nil, err
 	}
-	return r.Part, nil
+	f.standardise(r.Points)
+	return r.Points, nil
+}
+
+// ReadPoints reads a file like the dataset's own, or like what Write writes, and
+// counts the rows that it skips for having no position.
+func (f Format) ReadPoints(ctx context.Context, path string) (points []float64, skipped int, err error) {
+	points, err = f.ReadSamples(ctx, path)
+	return points, 0, err
 }
 
 // A reader turns the rows of a table into points.
@@ -276,7 +284,5 @@ func (r *reader) dataset(name, title string, p Part, classes []string) (*Dataset
 		}
 		d.Notes = append(d.Notes, fmt.Sprintf("%s leaves out %s of %s with %s.", title, words.Count(r.skipped, "row"), filepath.Base(r.File), why))
 	}
-	d.Hash = d.hash()
-	d.noteTwins()
 	return d, nil
 }

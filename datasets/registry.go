@@ -1,13 +1,40 @@
 package datasets
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 
+	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
+
+// A Registry lists the datasets that an experiment can name. A program adds its own by
+//
+//	append(registry, Entry{Name: "rings", Manifold: m, Recipe: Generator{Count: 10_000, Draw: ring}})
+//
+// and a later entry takes the place of an earlier one of the same name.
+type Registry []Entry
+
+// An Entry is a dataset that has not been loaded.
+type Entry struct {
+	Name     string
+	Title    string // for tables and figures; the Name if empty
+	Manifold geometry.Manifold
+	Paper    bool // one of the datasets of Zhong et al.
+	Recipe   Recipe
+
+	family *family // of which it is one size, or nil
+}
+
+// A Recipe makes the points of an entry. The Registry fills in the dataset's
+// Name, Title, Manifold, Paper and Hash.
+type Recipe interface {
+	Load(ctx context.Context, e Entry, o Options) (*Dataset, error)
+}
 
 // Options say where the published files are.
 type Options struct {
@@ -15,99 +42,121 @@ type Options struct {
 	Progress io.Writer // told of downloads; may be nil
 }
 
-// An entry is a built-in dataset.
-type entry struct {
-	name, title string
-	space       string // the manifold, for lists
-	recipe      recipe
+// BuiltIn returns the datasets that bench ships.
+func BuiltIn() Registry {
+	paper := func(name, title string, m geometry.Manifold, r Recipe) Entry {
+		return Entry{Name: name, Title: title, Manifold: m, Paper: true, Recipe: r}
+	}
+	other := func(name, title string, m geometry.Manifold, r Recipe) Entry {
+		return Entry{Name: name, Title: title, Manifold: m, Recipe: r}
+	}
+	earth, torus := geometry.NewSphere(3), geometry.NewTorus(2)
+	return slices.Concat(Registry{
+		paper("volcano", "Volcano", earth, whole{volcanoFile}),
+		paper("earthquake", "Earthquake", earth, whole{earthquakeFile}),
+		paper("flood", "Flood", earth, whole{floodFile}),
+		paper("fire", "Fire", earth, whole{fireFile}),
+		other("quakes-week", "Quakes (one week)", earth, quakesWeek{}),
+		paper("general", "General", torus, residues{"General"}),
+		paper("glycine", "Glycine", torus, residues{"Glycine"}),
+		paper("proline", "Proline", torus, residues{"Proline"}),
+		paper("prepro", "Pre-Pro", torus, residues{"Pre-Pro"}),
+		paper("rna", "RNA", geometry.NewTorus(7), whole{rnaFile}),
+		other("blobs", "Blobs", torus, Generator{Count: 10_000, Draw: blob}),
+		paper("cone", "Cone", so3, standIn(20_000, cone)),
+		paper("fisher", "Fisher", so3, standIn(40_000, fisher)),
+		paper("line", "Line", so3, standIn(40_000, line)),
+		paper("swiss-roll", "Swiss roll", so3, Generator{Count: 40_000, Draw: swissRoll(0.01)}),
+		paper("so3-mixture", "Mixture", so3, rotationMixture),
+	}, bands.entries(3, 4, 8, 16, 32, 64, 128))
 }
 
-// A recipe makes a built-in dataset.
-type recipe interface {
-	load(ctx context.Context, e entry, o Options) (*Dataset, error)
-}
-
-var builtIn = []entry{
-	{"volcano", "Volcano", "S²", whole{volcanoFile}},
-	{"earthquake", "Earthquake", "S²", whole{earthquakeFile}},
-	{"flood", "Flood", "S²", whole{floodFile}},
-	{"fire", "Fire", "S²", whole{fireFile}},
-	{"quakes-week", "Quakes (one week)", "S²", quakesWeek{}},
-	{"general", "General", "T²", residues{"General"}},
-	{"glycine", "Glycine", "T²", residues{"Glycine"}},
-	{"proline", "Proline", "T²", residues{"Proline"}},
-	{"prepro", "Pre-Pro", "T²", residues{"Pre-Pro"}},
-	{"rna", "RNA", "T⁷", whole{rnaFile}},
-	{"blobs", "Blobs", "T²", blobs},
-	{"cone", "Cone", "SO(3)", standIn(20_000, cone)},
-	{"fisher", "Fisher", "SO(3)", standIn(40_000, fisher)},
-	{"line", "Line", "SO(3)", standIn(40_000, line)},
-	{"swiss-roll", "Swiss roll", "SO(3)", rotations(40_000, swissRoll(0.01))},
-	{"so3-mixture", "Mixture", "SO(3)", mixture},
-	band(3), band(4), band(8), band(16), band(32), band(64), band(128),
-}
-
-// Names lists the built-in datasets. Bands of the dimensions in between exist too.
-func Names() []string {
-	names := make([]string, len(builtIn))
-	for i, e := range builtIn {
-		names[i] = e.name
+// Names lists the datasets. Those that end in a dimension exist in the dimensions between too.
+func (r Registry) Names() []string {
+	var names []string
+	for _, e := range r {
+		if !slices.Contains(names, e.Name) {
+			names = append(names, e.Name)
+		}
 	}
 	return names
 }
 
-// Known returns an error, with the nearest name, unless the dataset is built in.
-func Known(name string) error {
-	_, err := find(name)
+// Known returns an error, with the nearest name, unless the dataset is in the registry.
+func (r Registry) Known(name string) error {
+	_, err := r.find(name, nil)
 	return err
 }
 
-func find(name string) (entry, error) {
-	if i := slices.IndexFunc(builtIn, func(e entry) bool { return e.name == name }); i >= 0 {
-		return builtIn[i], nil
+// find looks a name up. The others are further names to suggest.
+func (r Registry) find(name string, others []string) (Entry, error) {
+	for _, e := range slices.Backward(r) {
+		if e.Name == name {
+			e.Title = cmp.Or(e.Title, e.Name)
+			return e, nil
+		}
 	}
-	if e, isBand, err := findBand(name); isBand {
-		return e, err
+	for _, e := range r {
+		if e.family != nil && e.family.has(name) {
+			return e.family.find(name)
+		}
 	}
-	return entry{}, fault.Unknown("dataset", name, Names())
+	return Entry{}, fault.Unknown("dataset", name, append(others, r.Names()...))
 }
 
-// Load returns a built-in dataset, and downloads its file if need be. It is safe
-// for concurrent use. Datasets may share their points, so callers must not change them.
-func Load(ctx context.Context, name string, o Options) (*Dataset, error) {
-	e, err := find(name)
+// Open returns the user's own dataset of that name if there is one, else the
+// registry's, whose files it downloads if need be. It is safe for concurrent
+// use. Datasets may share their points, so callers must not change them.
+func (r Registry) Open(ctx context.Context, name string, own map[string]Source, o Options) (*Dataset, error) {
+	if source, ok := own[name]; ok {
+		return source.open(ctx, name)
+	}
+	e, err := r.find(name, slices.Sorted(maps.Keys(own)))
 	if err != nil {
 		return nil, err
 	}
-	return e.recipe.load(ctx, e, o)
+	d, err := e.Recipe.Load(ctx, e, o)
+	if err != nil {
+		return nil, err
+	}
+	d.Name, d.Title, d.Manifold, d.Paper = e.Name, e.Title, e.Manifold, e.Paper
+	return d, d.finish()
 }
 
-// Open returns the user's own dataset of that name if there is one, else the built-in one.
-func Open(ctx context.Context, name string, own map[string]Source, o Options) (*Dataset, error) {
-	if source, ok := own[name]; ok {
-		return Read(name, source)
-	}
-	if _, isBand, _ := findBand(name); !isBand && Known(name) != nil {
-		return nil, fault.Unknown("dataset", name, append(slices.Sorted(maps.Keys(own)), Names()...))
-	}
-	return Load(ctx, name, o)
-}
-
-// An Info describes a built-in dataset without loading it.
+// An Info describes a dataset without loading it.
 type Info struct {
 	Name, Title, Space string
-	File               string // its published file; empty if it needs none
-	Path               string // where that is on this machine; empty if it is not
+	Files              []string // its published files, if it needs any
+	Paths              []string // where those are that are on this machine
 }
 
 // List describes the datasets of Names.
-func List(o Options) []Info {
-	list := make([]Info, len(builtIn))
-	for i, e := range builtIn {
-		list[i] = Info{Name: e.name, Title: e.title, Space: e.space}
-		if r, ok := e.recipe.(interface{ file() *published }); ok {
-			list[i].File, list[i].Path = r.file().name, r.file().local(o)
+func (r Registry) List(o Options) (list []Info) {
+	for _, name := range r.Names() {
+		e, _ := r.find(name, nil)
+		info := Info{Name: e.Name, Title: e.Title, Space: space(e.Manifold)}
+		if recipe, ok := e.Recipe.(interface{ files() []*published }); ok {
+			for _, file := range recipe.files() {
+				info.Files = append(info.Files, file.name)
+				if path := file.local(o); path != "" {
+					info.Paths = append(info.Paths, path)
+				}
+			}
 		}
+		list = append(list, info)
 	}
 	return list
+}
+
+// Paths lists every place where a published file is looked for, whether it is
+// there or not. Anything written there would be taken for that file.
+func (r Registry) Paths(o Options) (paths []string) {
+	for _, info := range r.List(o) {
+		for _, folder := range o.folders() {
+			for _, name := range info.Files {
+				paths = append(paths, filepath.Join(folder, name))
+			}
+		}
+	}
+	return paths
 }

@@ -7,21 +7,14 @@ import (
 	"gonum.org/v1/gonum/spatial/r3"
 )
 
-func rotations(n int, d draw) generator {
-	return generator{manifold: so3, coords: matrix.name, draws: n, classes: []class{{draw: d}}}
-}
-
 // standIn is a set of our own in place of one whose generator Liu et al. (2023) did not publish.
-func standIn(n int, d draw) generator {
-	g := rotations(n, d)
-	g.note = "is a stand-in: the generator of Liu et al. (2023) is unpublished, so its scores cannot be compared with the paper's."
-	return g
+func standIn(n int, d Draw) Generator {
+	return Generator{Count: n, Draw: d, Note: "is a stand-in: the generator of Liu et al. (2023) is unpublished, so its scores cannot be compared with the paper's."}
 }
 
-var mixture = generator{
-	manifold: so3, coords: matrix.name, draws: 20_000,
-	classes: []class{{"cone", cone}, {"fisher", fisher}, {"swiss-roll", swissRoll(0.1)}},
-	note:    "has stand-ins for its cone and fisher classes: the generator of Liu et al. (2023) is unpublished, so its scores cannot be compared with the paper's.",
+var rotationMixture = Generator{
+	Count: 20_000, Classes: []Class{{"cone", cone}, {"fisher", fisher}, {"swiss-roll", swissRoll(0.1)}},
+	Note: "has stand-ins for its cone and fisher classes: the generator of Liu et al. (2023) is unpublished, so its scores cannot be compared with the paper's.",
 }
 
 // cone is a slight tilt, times a uniform turn about z.
@@ -55,7 +48,7 @@ func line(dst []float64, rng *rand.Rand) {
 
 // swissRoll is the shortest rotation from the y axis to a point p of a noisy
 // spiral. Its quaternion is (|p| + y·p, y × p), up to scale.
-func swissRoll(noise float64) draw {
+func swissRoll(noise float64) Draw {
 	return func(dst []float64, rng *rand.Rand) {
 		s := 3 * math.Pi * rng.Float64()
 		sin, cos := math.Sincos(s)

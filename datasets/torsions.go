@@ -23,9 +23,9 @@ var rnaFile = &published{
 // residues are the backbone angles of one class in the protein file.
 type residues struct{ class string }
 
-func (residues) file() *published { return proteinFile }
+func (residues) files() []*published { return []*published{proteinFile} }
 
-func (c residues) load(ctx context.Context, e entry, o Options) (*Dataset, error) {
+func (c residues) Load(ctx context.Context, e Entry, o Options) (*Dataset, error) {
 	local, err := proteinFile.open(ctx, o)
 	if err != nil {
 		return nil, err

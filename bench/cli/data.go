@@ -40,22 +40,23 @@ func (c *dataList) Run(a *app) error {
 		t.Add(tables.Cell{Text: d.Name, Notes: d.Notes}, tables.Cell{Text: d.Space()}, tables.Cell{Text: fmt.Sprint(d.Count(d.Part))}, tables.Cell{Text: source})
 	}
 	for _, name := range slices.Sorted(maps.Keys(plan.Datasets)) {
-		d, err := datasets.Read(name, plan.Datasets[name])
+		d, err := datasets.Open(a.ctx, name, plan.Datasets, a.dataOptions())
 		if err != nil {
 			return err
 		}
 		add(d, d.Origin)
 	}
-	for _, info := range datasets.List(a.dataOptions()) {
+	for _, info := range datasets.BuiltIn().List(a.dataOptions()) {
 		if c.Experiment != "" && (!slices.Contains(planned(plan), info.Name) || plan.Datasets[info.Name].File != "") {
 			continue
 		}
-		if info.File != "" && info.Path == "" {
-			t.AddText(info.Name, info.Space, "", info.File+" (not fetched)")
+		files, paths := strings.Join(info.Files, ", "), strings.Join(info.Paths, ", ")
+		if len(info.Paths) < len(info.Files) {
+			t.AddText(info.Name, info.Space, "", files+" (not fetched)")
 		} else if d, err := datasets.Load(a.ctx, info.Name, a.dataOptions()); err != nil {
-			t.Add(tables.Cell{Text: info.Name, Notes: []string{err.Error()}}, tables.Cell{Text: info.Space}, tables.Cell{}, tables.Cell{Text: info.Path + " (damaged)"})
+			t.Add(tables.Cell{Text: info.Name, Notes: []string{err.Error()}}, tables.Cell{Text: info.Space}, tables.Cell{}, tables.Cell{Text: paths + " (damaged)"})
 		} else {
-			add(d, cmp.Or(info.Path, "built in"))
+			add(d, cmp.Or(paths, "built in"))
 		}
 	}
 	return tables.Write(a.stdout, c.Format, t)
@@ -86,8 +87,8 @@ func (c *dataFetch) Run(a *app) error {
 		names = planned(plan)
 	}
 	if names == nil {
-		for _, info := range datasets.List(a.dataOptions()) {
-			if info.File != "" {
+		for _, info := range datasets.BuiltIn().List(a.dataOptions()) {
+			if info.Files != nil {
 				names = append(names, info.Name)
 			}
 		}
