@@ -62,19 +62,19 @@ func (d *Dataset) finish() (err error) {
 	return nil
 }
 
-func factorsOf(m geometry.Manifold) []geometry.Manifold { return []geometry.Manifold{m} }
-
 func checkRoom(string, int, int) error { return nil }
 
 // Space names the manifold for readers, as in "S²".
 func (d *Dataset) Space() string { return space(d.Manifold) }
 
 func space(m geometry.Manifold) string {
-	power := strings.Map(func(digit rune) rune { return []rune("⁰¹²³⁴⁵⁶⁷⁸⁹")[digit-'0'] }, strconv.Itoa(m.Dim()))
-	if name, ok := map[string]string{"sphere": "S" + power, "torus": "T" + power, "so3": "SO(3)"}[m.Name()]; ok {
-		return name
+	var names []string
+	for _, f := range geometry.Factors(m) {
+		power := strings.Map(func(digit rune) rune { return []rune("⁰¹²³⁴⁵⁶⁷⁸⁹")[digit-'0'] }, strconv.Itoa(f.Dim()))
+		symbols := map[string]string{"sphere": "S" + power, "torus": "T" + power, "so3": "SO(3)", "euclidean": "R" + power, "hyperbolic": "H" + power}
+		names = append(names, cmp.Or(symbols[f.Name()], f.Name()+power))
 	}
-	return m.Name() + power
+	return strings.Join(names, "×")
 }
 
 // A Part is some points in ambient coordinates, one after another, and their labels.

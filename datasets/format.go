@@ -46,29 +46,45 @@ type Layout struct {
 // NewFormat is the format of bare coords on m. A product takes Ambient, or
 // coords for each factor with commas between them.
 func NewFormat(m geometry.Manifold, coords string) (Format, error) {
-	factors, names := factorsOf(m), strings.Split(coords, ",")
+	factors, names := geometry.Factors(m), strings.Split(coords, ",")
 	if coords == Ambient {
 		names = slices.Repeat(names, len(factors))
 	}
 	if len(names) != len(factors) {
 		return Format{}, fault.Input("points of %s cannot be in coords %q; give %s, or coords for each factor with commas between them", space(m), coords, Ambient)
 	}
-	f, start := Format{manifold: m}, 0
+	f := Format{manifold: m}
 	for i, factor := range factors {
-		c, err := coordsOn(factor, strings.TrimSpace(names[i]))
+		c, err := coordsOn(factor.Manifold, strings.TrimSpace(names[i]))
 		if err != nil {
 			return Format{}, err
 		}
-		header := c.header(factor.Ambient())
-		if taken := f.Names(); slices.ContainsFunc(header, func(name string) bool { return slices.Contains(taken, name) }) {
-			for j := range header {
-				header[j] += fmt.Sprint("_", i+1)
-			}
-		}
-		f.Factors = append(f.Factors, Factor{Coords: c.name, Names: header, Ambient: factor.Ambient(), coords: c, start: start})
-		start += factor.Ambient()
+		f.add(c, factor.Ambient())
 	}
 	return f, nil
+}
+
+// add appends a factor, whose columns get the usual names, and returns it.
+func (f *Format) add(c *coords, ambient int) *Factor {
+	factor := Factor{Coords: c.name, Names: c.header(ambient), Ambient: ambient, coords: c, start: f.ambient()}
+	if !distinct(append(f.Names(), factor.Names...)) {
+		for i := range factor.Names {
+			factor.Names[i] = fmt.Sprintf("part%d_%s", len(f.Factors)+1, factor.Names[i])
+		}
+	}
+	f.Factors = append(f.Factors, factor)
+	return &f.Factors[len(f.Factors)-1]
+}
+
+func distinct(names []string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(names)))) == len(names)
+}
+
+func (f Format) ambient() (n int) {
+	for _, factor := range f.Factors {
+		n += factor.Ambient
+	}
+	return n
 }
 
 // ParseFormat reads what String wrote of a format on m. Where nothing was
@@ -78,25 +94,28 @@ func ParseFormat(m geometry.Manifold, text, coords string) (Format, error) {
 		return NewFormat(m, cmp.Or(coords, Ambient))
 	}
 	var stored Format
-	if err := json.Unmarshal([]byte(text), &stored); err != nil {
-		return Format{}, fault.Input("the stored format of the points is damaged: %w", err)
+	damaged := fault.Input("the stored format of the points is damaged, or is not one of %s", space(m))
+	if json.Unmarshal([]byte(text), &stored) != nil || stored.ambient() != m.Ambient() {
+		return Format{}, damaged
 	}
-	f, err := NewFormat(m, stored.Coords())
-	if err != nil {
-		return Format{}, err
-	}
-	if len(stored.Factors) != len(f.Factors) {
-		return Format{}, fault.Input("the stored format of the points does not fit %s", space(m))
-	}
-	for i, s := range stored.Factors {
-		own := &f.Factors[i]
-		if len(s.Names) != len(own.Names) || len(s.Mean) != len(s.Scale) || len(s.Mean) != 0 && len(s.Mean) != own.Ambient {
-			return Format{}, fault.Input("the stored format of the points does not fit %s", space(m))
+	f, factors := Format{manifold: m, Layout: stored.Layout}, geometry.Factors(m)
+	for _, s := range stored.Factors {
+		// One torus may be written as several, each in its own units.
+		i := slices.IndexFunc(factors, func(g geometry.Factor) bool { return g.From <= f.ambient() && f.ambient()+s.Ambient <= g.To })
+		if i < 0 || s.Ambient < 1 || s.Ambient != factors[i].Ambient() && factors[i].Name() != degrees.manifold {
+			return Format{}, damaged
+		}
+		c, err := coordsOn(factors[i].Manifold, s.Coords)
+		if err != nil {
+			return Format{}, damaged
+		}
+		own := f.add(c, s.Ambient)
+		if len(s.Names) != len(own.Names) || len(s.Mean) != len(s.Scale) || s.Mean != nil && (c != &euclidean || len(s.Mean) != s.Ambient) {
+			return Format{}, damaged
 		}
 		own.Names, own.Mean, own.Scale = s.Names, s.Mean, s.Scale
 		own.setPeriod(s.Period)
 	}
-	f.Layout = stored.Layout
 	return f, nil
 }
 
@@ -115,16 +134,21 @@ func (f Format) String() string {
 // In is the format for other coords, as --coords gives them, or f itself for none.
 // Only Ambient leaves Euclidean factors standardised.
 func (f Format) In(coords string) (Format, error) {
-	if coords == "" {
+	if coords == "" || coords == f.Coords() {
 		return f, nil
 	}
 	other, err := NewFormat(f.manifold, coords)
-	for i := 0; coords != Ambient && i < len(other.Factors); i++ {
-		if other.Factors[i].Coords == f.Factors[i].Coords {
-			other.Factors[i] = f.Factors[i]
+	if err != nil || coords == Ambient {
+		return other, err
+	}
+	for i, o := range other.Factors {
+		for _, own := range f.Factors {
+			if own.start == o.start && own.Ambient == o.Ambient && own.Coords == o.Coords {
+				other.Factors[i] = own
+			}
 		}
 	}
-	return other, err
+	return other, nil
 }
 
 // Coords lists the factors' coords, with commas between them.

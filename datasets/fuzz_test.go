@@ -64,7 +64,7 @@ func FuzzText(f *testing.F) {
 
 func FuzzArray(f *testing.F) {
 	for i, c := range allCoords {
-		m := must(geometry.New(c.manifold, max(c.ambient, 2)))
+		m := must(geometry.BuiltIn().New(c.manifold, max(c.ambient, 2)))
 		f.Add([]byte(written("npy", m, c.name, uniform(m, 2), nil)), uint8(i), uint8(0), uint8(0))
 	}
 	f.Fuzz(fuzzReader)

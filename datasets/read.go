@@ -141,7 +141,7 @@ func (r *reader) prepare() (err error) {
 		return t.Errorf("%d rows of %d coordinates are more than the limit of %d numbers; keep a random part", t.Rows, ambient, MaxValues)
 	}
 	if r.manifold == nil {
-		if r.manifold, err = geometry.New(r.coords.manifold, ambient); err != nil {
+		if r.manifold, err = geometry.BuiltIn().New(r.coords.manifold, ambient); err != nil {
 			return t.Errorf("%s: %v", t.Describe(r.columns...), err)
 		}
 	}
