@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"os"
@@ -113,6 +112,5 @@ func mean(d *Dataset, f func(float64) float64) []float64 {
 
 func itself(x float64) float64 { return x }
 
-func Read(name string, source Source) (*Dataset, error) {
 	return source.open(context.Background(), name)
 }

@@ -69,3 +69,7 @@ func CheckOverwrite(path string, own map[string]Source, o Options) error {
 	}
 	return nil
 }
+
+func Read(name string, source Source) (*Dataset, error) {
+	return source.open(context.Background(), name)
+}
