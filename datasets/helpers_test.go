@@ -111,6 +111,3 @@ func mean(d *Dataset, f func(float64) float64) []float64 {
 }
 
 func itself(x float64) float64 { return x }
-
-	return source.open(context.Background(), name)
-}
