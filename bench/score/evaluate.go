@@ -26,7 +26,7 @@ type Model interface {
 	HasFlow() bool
 	// Flow writes the velocity u(x, t, t) at each point, and its divergence within
 	// the tangent space. Each point has its own time.
-	Flow(ctx context.Context, velocity, divergence, x, t []float64) error
+	Flow(ctx context.Context, velocity, divergence, x, t, probes []float64) error
 	// LogPrior writes the prior's log density at each point.
 	LogPrior(ctx context.Context, dst, points []float64) error
 }
@@ -37,7 +37,7 @@ type adapted struct {
 }
 
 func (a adapted) Flow(velocity, divergence, x, t []float64) {
-	_ = a.Model.Flow(a.ctx, velocity, divergence, x, t)
+	_ = a.Model.Flow(a.ctx, velocity, divergence, x, t, nil)
 }
 
 func (a adapted) LogPrior(x []float64) float64 {
