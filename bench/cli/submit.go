@@ -2,18 +2,29 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
 
 	"github.com/rmfbench/rmfbench/bench/slurm"
 	"github.com/rmfbench/rmfbench/bench/sweep"
+	"github.com/rmfbench/rmfbench/store"
 )
 
 type submitCommand struct {
 	planFlags
 	DryRun bool   `help:"Print the batch scripts, and submit nothing."`
 	Verify string `hidden:"" help:"For the tasks: only check that the plan still has this fingerprint."`
+	Merge  bool   `hidden:"" help:"For the merge job: only merge the tasks' stores that lie beside the plan."`
 }
 
 func (c *submitCommand) Run(a *app) error {
+	if c.Merge {
+		st, err := store.Open(a.DB)
+		if err != nil {
+			return err
+		}
+		defer st.Close()
+		return slurm.Merge(a.ctx, filepath.Dir(c.File), st, a.stdout)
+	}
 	plan, s, err := c.prepare(a, sweep.Shard{})
 	if err != nil {
 		return err

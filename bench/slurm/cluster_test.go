@@ -16,8 +16,8 @@ import (
 	"time"
 )
 
-// The node claims four cores whatever it has, so that all tasks run at once.
-const slurmConf = `ClusterName=test
+// The node claims four cores whatever it has, so that all tasks run at once, and a GPU.
+const slurmConf = `ClusterName=%[5]s
 SlurmctldHost=localhost(127.0.0.1)
 SlurmctldPort=%[3]d
 SlurmdPort=%[4]d
@@ -39,21 +39,23 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 SlurmdParameters=config_overrides
 MaxArraySize=5
-NodeName=node NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=4
+GresTypes=gpu
+NodeName=node NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=4 Gres=gpu:1
 PartitionName=test Nodes=node Default=YES
 `
 
 // startCluster runs a private Slurm of one node until the test ends, and points
 // Slurm's commands at it.
-func startCluster(t *testing.T) {
+func startCluster(t *testing.T, name string) {
 	dir, err := os.MkdirTemp("", "slurm") // short enough for a socket's path
 	must(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	me, err := user.Current()
 	must(t, err)
-	in := func(name string) string { return filepath.Join(dir, name) }
+	in := func(file string) string { return filepath.Join(dir, file) }
 	must(t, os.WriteFile(in("munge.key"), []byte(rand.Text()+rand.Text()), 0o600))
-	must(t, os.WriteFile(in("slurm.conf"), fmt.Appendf(nil, slurmConf, dir, me.Username, freePort(t), freePort(t)), 0o600))
+	must(t, os.WriteFile(in("slurm.conf"), fmt.Appendf(nil, slurmConf, dir, me.Username, freePort(t), freePort(t), name), 0o600))
+	must(t, os.WriteFile(in("gres.conf"), []byte("Name=gpu File=/dev/null\n"), 0o600))
 	t.Setenv("SLURM_CONF", in("slurm.conf"))
 	t.Setenv("PATH", os.Getenv("PATH")+":/usr/sbin")
 

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,10 +17,15 @@ import (
 // defaultArraySize is Slurm's own default for MaxArraySize.
 const defaultArraySize = 1001
 
-// call runs one of Slurm's commands in a folder and returns its output.
-func call(ctx context.Context, dir, name string, args ...string) (string, error) {
+// call runs one of Slurm's commands in a folder, without the environment
+// variables that match any of hidden, and returns its output.
+func call(ctx context.Context, dir string, hidden []*regexp.Regexp, name string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir = dir
+	cmd.Env = cmd.Environ()
+	for _, pattern := range hidden {
+		cmd.Env = slices.DeleteFunc(cmd.Env, pattern.MatchString)
+	}
 	out, err := cmd.Output()
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", fault.Input("%s is not on the PATH; submit from a cluster's login node, or see the scripts with --dry-run", name)
@@ -30,42 +36,62 @@ func call(ctx context.Context, dir, name string, args ...string) (string, error)
 	return string(out), err
 }
 
-// sbatch submits a script and returns the job's number. The log's name is a
-// pattern. Slurm would read its folder's as one too, so that is escaped.
-func sbatch(ctx context.Context, dir, log string, args ...string) (string, error) {
+// sbatch submits a script, and returns the job's number and, if it went to another,
+// its cluster. The script's options are given again, since SBATCH_* variables
+// override a script's but not the command line's. The log's name is a pattern.
+// Slurm would read its folder's as one too, so that is escaped.
+func sbatch(ctx context.Context, dir, script, log string, options []string) (job, cluster string, err error) {
 	if strings.Contains(dir, `\`) {
-		return "", fault.Input("Slurm cannot write logs to a path with a backslash, such as %s; choose another --db", dir)
+		return "", "", fault.Input("Slurm cannot write logs to a path with a backslash, such as %s; choose another --db", dir)
+	}
+	hidden := []*regexp.Regexp{reserved}
+	if script == mergeScript {
+		hidden = append(hidden, tasksOnly)
+	} else if slices.ContainsFunc(options, gpuCount.MatchString) {
+		hidden = append(hidden, gpuCount)
 	}
 	log = filepath.Join(strings.ReplaceAll(dir, "%", "%%"), log)
-	out, err := call(ctx, dir, "sbatch", append([]string{"--parsable", "--output=" + log}, args...)...)
+	out, err := call(ctx, dir, hidden, "sbatch", append(options, "--parsable", "--output="+log, script)...)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
-	// Sites' filters print notices too, and a cluster's name may follow the number.
-	match := regexp.MustCompile(`(?m)^(\d+)(;.*)?$`).FindStringSubmatch(out)
+	match := regexp.MustCompile(`(?m)^(\d+)(?:;(.*))?$`).FindStringSubmatch(out) // sites' filters print notices too
 	if match == nil {
-		return "", fmt.Errorf("sbatch printed %q instead of a job's number", out)
+		return "", "", fmt.Errorf("sbatch printed %q instead of a job's number", out)
 	}
-	return match[1], nil
+	return match[1], match[2], nil
 }
 
-// queued returns the numbers of the user's jobs that wait or run.
-func queued(ctx context.Context) ([]string, error) {
-	out, err := call(ctx, "", "squeue", "--me", "--all", "--noheader", "--format=%F")
-	return strings.Fields(out), err
+// A cluster is the one that Slurm's commands address by default.
+type cluster struct {
+	name      string
+	mostTasks int // in an array
 }
 
-// mostTasks asks the cluster for the length of its longest array.
-func mostTasks(ctx context.Context) (int, error) {
-	config, err := call(ctx, "", "scontrol", "show", "config")
+func findCluster(ctx context.Context) (cluster, error) {
+	config, err := call(ctx, "", nil, "scontrol", "show", "config")
 	if err != nil {
-		return 0, err
+		return cluster{}, err
 	}
-	most := taskLimit(config)
-	if most < 1 {
-		return 0, fault.Input("this cluster allows no job arrays; submit jobs of your own that call bench run --shard I/N")
+	c := cluster{mostTasks: taskLimit(config)}
+	if match := regexp.MustCompile(`(?m)^ClusterName\s*=\s*(\S+)`).FindStringSubmatch(config); match != nil {
+		c.name = match[1]
 	}
-	return most, nil
+	if c.mostTasks < 1 {
+		return c, fault.Input("this cluster allows no job arrays; submit jobs of your own that call bench run --shard I/N")
+	}
+	return c, nil
+}
+
+// queued returns the numbers of everyone's jobs that wait or run on the named
+// cluster. SQUEUE_* variables would filter them.
+func (c cluster) queued(ctx context.Context, name string) ([]string, error) {
+	where := "--federation"
+	if name != c.name {
+		where = "--clusters=" + name
+	}
+	out, err := call(ctx, "", []*regexp.Regexp{regexp.MustCompile(`^SQUEUE_`)}, "squeue", where, "--all", "--noheader", "--format=%F")
+	return strings.Fields(out), err
 }
 
 func taskLimit(config string) int {

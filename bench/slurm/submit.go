@@ -99,9 +99,9 @@ func (j Job) Print(ctx context.Context, w io.Writer) error {
 	if err := check(j.Plan.Slurm); err != nil {
 		return err
 	}
-	most, err := mostTasks(ctx)
+	here, err := findCluster(ctx)
 	if err != nil {
-		most = defaultArraySize - 1
+		here.mostTasks = defaultArraySize - 1
 	}
 	st, err := store.OpenExisting(j.DB)
 	if err == nil {
@@ -109,7 +109,7 @@ func (j Job) Print(ctx context.Context, w io.Writer) error {
 	} else if !errors.Is(err, store.ErrMissing) {
 		return err
 	}
-	s, missing, err := j.divide(st, most)
+	s, missing, err := j.divide(st, here.mostTasks)
 	if err != nil || missing == 0 {
 		return err
 	}
@@ -123,7 +123,7 @@ func (j Job) Submit(ctx context.Context) (Receipt, error) {
 	if err := check(j.Plan.Slurm); err != nil {
 		return Receipt{}, err
 	}
-	most, err := mostTasks(ctx)
+	here, err := findCluster(ctx)
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -144,10 +144,10 @@ func (j Job) Submit(ctx context.Context) (Receipt, error) {
 		return Receipt{}, err
 	}
 	defer lock.Close()
-	if err := gather(ctx, root, j.Plan.Name, st, j.Log); err != nil {
+	if err := j.gather(ctx, here, root, st); err != nil {
 		return Receipt{}, err
 	}
-	s, missing, err := j.divide(st, most)
+	s, missing, err := j.divide(st, here.mostTasks)
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -155,7 +155,7 @@ func (j Job) Submit(ctx context.Context) (Receipt, error) {
 		return Receipt{}, j.Sweep.Run(ctx, st) // trains nothing, but records the sweep for reports
 	}
 	folder := filepath.Join(root, time.Now().Format("20060102-150405-")+rand.Text()[:4])
-	r := Receipt{Folder: folder, Experiment: j.Plan.Name, Runs: missing}
+	r := Receipt{Folder: folder, Experiment: j.Plan.Name, Runs: missing, User: os.Getuid()}
 	if err = j.stage(ctx, folder, s, st); err == nil {
 		err = st.Close() // before any job can open it from another host
 	}
@@ -164,12 +164,18 @@ func (j Job) Submit(ctx context.Context) (Receipt, error) {
 	}
 	if err == nil {
 		ctx = context.WithoutCancel(ctx) // a job must not be queued without its receipt
-		r.Array, err = sbatch(ctx, folder, "task-%a.log", taskScript)
+		r.Array, r.Cluster, err = sbatch(ctx, folder, taskScript, "task-%a.log", s.TaskOptions())
 	}
 	if err != nil {
 		return Receipt{}, errors.Join(err, os.RemoveAll(folder))
 	}
-	if r.Merge, err = sbatch(ctx, folder, "merge.log", "--dependency=afterany:"+r.Array, mergeScript); err != nil {
+	options := append(s.MergeOptions(), "--dependency=afterany:"+r.Array)
+	if r.Cluster == "" {
+		r.Cluster = here.name
+	} else { // of several that were offered, the one that took the array
+		options = append(options, "--clusters="+r.Cluster)
+	}
+	if r.Merge, _, err = sbatch(ctx, folder, mergeScript, "merge.log", options); err != nil {
 		err = fmt.Errorf("job array %s is queued, but no merge job: %w; when it has ended, this command again will merge it", r.Array, err)
 	}
 	return r, errors.Join(err, r.save())

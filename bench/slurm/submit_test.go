@@ -40,33 +40,43 @@ while tail -n +2 "$BENCH_JOB/train.csv"; do :; done | head -n "$BENCH_COUNT" >"$
 `
 )
 
-func TestOnSlurm(t *testing.T) {
+const bench = "./bench"
+
+// logIn builds the program in a folder of an awkward name, goes there and starts a cluster.
+func logIn(t *testing.T) {
 	home := filepath.Join(t.TempDir(), "o'brien's %j [runs]")
-	bench := filepath.Join(home, "bench")
-	run(t, "go", "build", "-o", bench, "..")
+	run(t, "go", "build", "-o", filepath.Join(home, bench), "..")
 	t.Chdir(home)
 	t.Setenv("BENCH_DB", "runs/bench.db")
-	startCluster(t)
+	startCluster(t, "test")
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Log(run(t, "sh", "-c", "tail -n 20 runs/*.slurm/*/*.log; :"))
 		}
 	})
-	write := func(name, text string) { must(t, os.WriteFile(name, []byte(text), 0o666)) }
-	submit := func(args ...string) (array, merge, folder string) {
-		out := run(t, bench, append([]string{"submit"}, args...)...)
-		match := regexp.MustCompile(`array (\d+) and merge job (\d+)\. .* to (.*)`).FindStringSubmatch(out)
-		if match == nil {
-			t.Fatal(out)
-		}
-		return match[1], match[2], match[3]
+}
+
+func write(t *testing.T, name, text string) { must(t, os.WriteFile(name, []byte(text), 0o666)) }
+
+func submit(t *testing.T, args ...string) (array, merge, folder string) {
+	t.Helper()
+	out := run(t, bench, append([]string{"submit"}, args...)...)
+	match := regexp.MustCompile(`array (\d+) and merge job (\d+)\. .* to (.*)`).FindStringSubmatch(out)
+	if match == nil {
+		t.Fatal(out)
 	}
-	contains := func(text, want string) {
-		t.Helper()
-		if !strings.Contains(text, want) {
-			t.Fatalf("want %q in:\n%s", want, text)
-		}
+	return match[1], match[2], match[3]
+}
+
+func contains(t *testing.T, text, want string) {
+	t.Helper()
+	if !strings.Contains(text, want) {
+		t.Fatalf("want %q in:\n%s", want, text)
 	}
+}
+
+func TestOnSlurm(t *testing.T) {
+	logIn(t)
 	// interrupt gives a command once a task trains, and waits for its checkpoint.
 	interrupt := func(folder, task, command string, args ...string) {
 		await(t, "task "+task, func() bool {
@@ -84,40 +94,40 @@ func TestOnSlurm(t *testing.T) {
 	for i := range 200 {
 		points += fmt.Sprintf("%d,%d\n", i%40, i*7%90)
 	}
-	write("points.csv", points)
-	write("sweep.toml", sweepFile)
-	write("slow.toml", slowFile)
-	write("slow.sh", slowProgram)
+	write(t, "points.csv", points)
+	write(t, "sweep.toml", sweepFile)
+	write(t, "slow.toml", slowFile)
+	write(t, "slow.sh", slowProgram)
 
 	// MaxArraySize cuts nine tasks down to four. Edits after submitting do not reach them.
-	array, _, folder := submit("sweep.toml")
-	write("points.csv", "spoilt")
+	array, _, folder := submit(t, "sweep.toml")
+	write(t, "points.csv", "spoilt")
 	interrupt(folder, "2", "scontrol", "requeue", array+"_2")
-	contains(run(t, "scontrol", "show", "job", array), `JobName=it's "#1" $(false) %a`)
-	write("points.csv", points)
+	contains(t, run(t, "scontrol", "show", "job", array), `JobName=it's "#1" $(false) %a`)
+	write(t, "points.csv", points)
 
 	// Another experiment meanwhile meets its time limit, and is not queued twice.
-	_, _, slowFolder := submit("slow.toml")
+	_, _, slowFolder := submit(t, "slow.toml")
 	again, _ := exec.Command(bench, "submit", "slow.toml").CombinedOutput()
-	contains(string(again), "still in the queue")
+	contains(t, string(again), "still in the queue")
 	run(t, bench, "run", "sweep.toml", "--db", "local.db", "--set", "seeds=[0,1,2]")
 	awaitEmptyQueue(t)
-	contains(run(t, "cat", filepath.Join(folder, "task-2.log")), "interrupted, to be continued")
-	contains(run(t, "cat", filepath.Join(folder, "task-4.log")), "shard 4/4")
-	contains(run(t, "cat", filepath.Join(slowFolder, "task-1.log")), "interrupted, to be continued")
-	contains(run(t, bench, "run", "slow.toml", "--dry-run"), "1 reused, 0 to run")
+	contains(t, run(t, "cat", filepath.Join(folder, "task-2.log")), "interrupted, to be continued")
+	contains(t, run(t, "cat", filepath.Join(folder, "task-4.log")), "shard 4/4")
+	contains(t, run(t, "cat", filepath.Join(slowFolder, "task-1.log")), "interrupted, to be continued")
+	contains(t, run(t, bench, "run", "slow.toml", "--dry-run"), "1 reused, 0 to run")
 	if out := run(t, bench, "submit", "sweep.toml"); out != "" {
 		t.Fatal(out)
 	}
 
 	// A further seed is cancelled midway, merge job and all. The next submission
 	// gathers its checkpoints and goes on.
-	array, merge, folder := submit("sweep.toml", "--set", "seeds=[0,1,2]")
+	array, merge, folder := submit(t, "sweep.toml", "--set", "seeds=[0,1,2]")
 	interrupt(folder, "3", "scancel", merge, array)
 	awaitEmptyQueue(t)
-	_, _, folder = submit("sweep.toml", "--set", "seeds=[0,1,2]")
+	_, _, folder = submit(t, "sweep.toml", "--set", "seeds=[0,1,2]")
 	awaitEmptyQueue(t)
-	contains(run(t, "cat", filepath.Join(folder, "task-3.log")), "interrupted, to be continued")
+	contains(t, run(t, "cat", filepath.Join(folder, "task-3.log")), "interrupted, to be continued")
 
 	results := func(db string) (string, map[string]any) {
 		var runs []struct {
