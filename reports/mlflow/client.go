@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -25,13 +26,15 @@ type Client struct {
 	base          *url.URL // without credentials
 	authorization string
 	secrets       []string
+	workspace     string
 	http          *http.Client
 	pause         time.Duration // before the first retry
 }
 
 // New returns a client for the server at an http or https address. It signs in
 // with the address's user and password, else with MLFLOW_TRACKING_USERNAME and
-// MLFLOW_TRACKING_PASSWORD, else with MLFLOW_TRACKING_TOKEN.
+// MLFLOW_TRACKING_PASSWORD, else with MLFLOW_TRACKING_TOKEN. It reads
+// MLFLOW_WORKSPACE and the certificate variables as MLflow's own client does.
 func New(address string) (*Client, error) {
 	base, err := url.Parse(strings.TrimSpace(address))
 	// An @ anywhere else is the end of a password with an unescaped / or #.
@@ -41,8 +44,13 @@ func New(address string) (*Client, error) {
 	}
 	user, password := os.Getenv("MLFLOW_TRACKING_USERNAME"), os.Getenv("MLFLOW_TRACKING_PASSWORD")
 	token := strings.TrimSpace(os.Getenv("MLFLOW_TRACKING_TOKEN"))
-	c := &Client{base: base, pause: time.Second, http: &http.Client{
-		Timeout: 5 * time.Minute,
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	if transport.TLSClientConfig, err = tlsConfig(); err != nil && base.Scheme == "https" {
+		return nil, err
+	}
+	c := &Client{base: base, workspace: strings.TrimSpace(os.Getenv("MLFLOW_WORKSPACE")), pause: time.Second, http: &http.Client{
+		Transport: transport,
+		Timeout:   5 * time.Minute,
 		// A redirect would turn a POST into a GET, or take the credentials elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
@@ -62,6 +70,22 @@ func New(address string) (*Client, error) {
 
 // String is the server's address, safe to print.
 func (c *Client) String() string { return c.base.String() }
+
+// checkWorkspace refuses a server without workspaces. One from before MLflow 3.10
+// would ignore the header, and show the runs to all of its users.
+func (c *Client) checkWorkspace(ctx context.Context) error {
+	if c.workspace == "" {
+		return nil
+	}
+	var info struct {
+		Enabled bool `json:"workspaces_enabled"`
+	}
+	err := c.call(ctx, "../../3.0/mlflow/server-info", url.Values{}, &info)
+	if err == nil && !info.Enabled || errors.Is(err, errForeign) || refused(err, "FEATURE_DISABLED") || refused(err, "ENDPOINT_NOT_FOUND") {
+		return fault.Input("MLFLOW_WORKSPACE is %q, but %s has no workspaces; unset it, or start the server with --enable-workspaces", c.workspace, c)
+	}
+	return err
+}
 
 // A refusal is an error in MLflow's own words.
 type refusal struct {
@@ -84,6 +108,9 @@ func (c *Client) call(ctx context.Context, endpoint string, request, reply any) 
 		status, body, err := c.exchange(ctx, endpoint, request)
 		if ctx.Err() != nil {
 			return ctx.Err()
+		}
+		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+			return fault.Input("MLflow at %s is not trusted (%s); name its authority's certificate in %s", c, c.redact(err.Error()), serverCertVariable)
 		}
 		if err != nil {
 			return fmt.Errorf("no answer from MLflow at %s (%s); once it is up, the same command sends what is missing", c, c.redact(err.Error()))
@@ -115,6 +142,9 @@ func (c *Client) exchange(ctx context.Context, endpoint string, request any) (st
 	if c.authorization != "" {
 		r.Header.Set("Authorization", c.authorization)
 	}
+	if c.workspace != "" {
+		r.Header.Set("X-MLFLOW-WORKSPACE", c.workspace)
+	}
 	response, err := c.http.Do(r)
 	if err != nil {
 		return 0, nil, cmp.Or(errors.Unwrap(err), err) // without the address again
@@ -140,8 +170,10 @@ func (c *Client) interpret(endpoint string, status int, body []byte, reply any) 
 	return c.foreign(status)
 }
 
+var errForeign = errors.New("does not answer as an MLflow tracking server")
+
 func (c *Client) foreign(status int) error {
-	return fault.Input("%s does not answer as an MLflow tracking server (status %d); give the address of its front page, after any redirect", c, status)
+	return fault.Input("%s %w (status %d); give the address of its front page, after any redirect", c, errForeign, status)
 }
 
 // redact makes a server's words safe to print.

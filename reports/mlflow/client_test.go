@@ -13,6 +13,13 @@ import (
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
 
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
 // serve starts a stand-in for what a real server cannot be made to do.
 func serve(t *testing.T, credentials string, handler http.HandlerFunc) (*Client, *httptest.Server) {
 	server := httptest.NewServer(handler)
@@ -79,6 +86,24 @@ func TestAnswersThatAreNotMLflows(t *testing.T) {
 		if _, err := client.experiment(t.Context(), "x"); err == nil || !strings.Contains(err.Error(), c.says) || requests != c.requests {
 			t.Errorf("status %d: %v, after %d requests", c.status, err, requests)
 		}
+	}
+}
+
+func TestAServerThatWouldIgnoreTheWorkspaceIsRefused(t *testing.T) {
+	t.Setenv("MLFLOW_WORKSPACE", "team")
+	client, _ := serve(t, "", http.NotFound)
+	if err := client.checkWorkspace(t.Context()); !fault.IsInput(err) || !strings.Contains(err.Error(), "has no workspaces") {
+		t.Error(err)
+	}
+}
+
+func TestDatabricksRefusalNamesTheVariable(t *testing.T) {
+	client, _ := serve(t, "", func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusBadRequest)
+		_ = json.NewEncoder(w).Encode(refusal{"INVALID_PARAMETER_VALUE", "An experiment name must be an absolute path within the Databricks workspace"})
+	})
+	if _, err := client.experiment(t.Context(), "x"); !fault.IsInput(err) || !strings.Contains(err.Error(), "MLFLOW_EXPERIMENT_NAME") {
+		t.Error(err)
 	}
 }
 

@@ -81,7 +81,8 @@ func params(r store.Run) []pair {
 func tags(r store.Run) []pair {
 	return pairs(map[string]string{
 		keyTag: r.Key, "bench.status": string(r.Status), "bench.error": r.Error,
-		"bench.data": r.Data, "bench.code": r.Code, "bench.scorer": r.Scorer,
+		"bench.experiments": strings.Join(r.Experiments, ", "),
+		"bench.data":        r.Data, "bench.code": r.Code, "bench.scorer": r.Scorer,
 		"bench.engine": r.Engine, "bench.isa": r.ISA, "bench.cpu": r.CPU, "bench.threads": strconv.Itoa(r.Threads),
 		"bench.dirty": strconv.FormatBool(r.Dirty), "bench.outside": strconv.FormatBool(r.Outside),
 		"mlflow.source.git.commit": r.Commit,

@@ -1,11 +1,15 @@
 package mlflow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/store"
@@ -32,17 +36,43 @@ type remoteRun struct {
 	} `json:"data"`
 }
 
+func (r remoteRun) ended() bool { return r.Info.Status == "FINISHED" || r.Info.Status == "FAILED" }
+
+// lacks picks the metrics to send. Points arrive in step order, so the last of each
+// key tells what is there. Of two values at one step, MLflow shows the later.
+func (r remoteRun) lacks(all []metric) (missing []metric) {
+	// A server with an SQL backend keeps an infinity as the largest finite number.
+	stored := func(m metric) float64 { return max(-math.MaxFloat64, min(float64(m.Value), math.MaxFloat64)) }
+	reached := map[string]metric{}
+	for _, m := range r.Data.Metrics {
+		reached[m.Key] = m
+	}
+	for _, m := range all {
+		switch last, begun := reached[m.Key]; {
+		case !begun || m.Step > last.Step:
+			missing = append(missing, m)
+		case m.Step == last.Step && cmp.Compare(stored(m), stored(last)) != 0:
+			m.Timestamp = max(m.Timestamp, last.Timestamp+1)
+			missing = append(missing, m)
+		}
+	}
+	return missing
+}
+
 // Export sends the runs that have a result to the MLflow experiment of that
 // name, which it creates if need be, and calls progress after each run.
 //
 // A run is created with its key as a tag and stays RUNNING until all of it has
 // arrived. So an export that was cut short goes on where it stopped, and a repeat
-// sends nothing.
+// sends only the metrics that a run has gained or changed since.
 func (c *Client) Export(ctx context.Context, st *store.Store, experiment string, runs []store.Run, progress func(Counts)) (Counts, error) {
 	results := slices.DeleteFunc(slices.Clone(runs), func(r store.Run) bool { return !r.Status.IsResult() })
 	counts := Counts{Unfinished: len(runs) - len(results)}
 	if len(results) == 0 {
 		return counts, nil
+	}
+	if err := c.checkWorkspace(ctx); err != nil {
+		return counts, err
 	}
 	experimentID, err := c.experiment(ctx, experiment)
 	if err != nil {
@@ -53,9 +83,14 @@ func (c *Client) Export(ctx context.Context, st *store.Store, experiment string,
 		return counts, err
 	}
 	for _, r := range results {
-		if remote := present[r.Key]; remote.Info.Status == "FINISHED" || remote.Info.Status == "FAILED" {
+		curves, err := st.Curves(r.ID)
+		if err != nil {
+			return counts, err
+		}
+		remote := present[r.Key]
+		if missing := remote.lacks(metrics(r, curves)); remote.ended() && len(missing) == 0 {
 			counts.Present++
-		} else if err := c.send(ctx, st, experimentID, r, remote); err != nil {
+		} else if err := c.send(ctx, experimentID, r, remote, missing); err != nil {
 			return counts, err
 		} else {
 			counts.Sent++
@@ -65,8 +100,12 @@ func (c *Client) Export(ctx context.Context, st *store.Store, experiment string,
 	return counts, nil
 }
 
-// experiment returns the id of the experiment with that name.
+// experiment returns the id of the experiment with that name. Databricks takes only
+// names that are absolute paths, so one in MLFLOW_EXPERIMENT_NAME stands in for it.
 func (c *Client) experiment(ctx context.Context, name string) (id string, err error) {
+	if path := os.Getenv("MLFLOW_EXPERIMENT_NAME"); strings.HasPrefix(path, "/") {
+		name = path
+	}
 	if len(name) > longestName {
 		name = safeKey(name)
 	}
@@ -80,6 +119,10 @@ func (c *Client) experiment(ctx context.Context, name string) (id string, err er
 		err = c.call(ctx, "experiments/create", object{"name": name}, &found.Experiment)
 	}
 	switch {
+	case refused(err, "INVALID_PARAMETER_VALUE") && strings.Contains(err.Error(), "absolute path"):
+		return "", fault.Input("%s needs an absolute path for an experiment's name; set MLFLOW_EXPERIMENT_NAME to one, such as /Users/YOUR_LOGIN/%s", c, name)
+	case refused(err, "RESOURCE_DOES_NOT_EXIST"): // the workspace, or the path's folder
+		return "", fault.Input("%w", err)
 	case err != nil:
 		return "", err
 	case found.Experiment.ID == "":
@@ -114,11 +157,7 @@ func (c *Client) runsByKey(ctx context.Context, experimentID string) (map[string
 }
 
 // send brings the server's copy of a run, which may be the zero value, to completion.
-func (c *Client) send(ctx context.Context, st *store.Store, experimentID string, r store.Run, remote remoteRun) error {
-	curves, err := st.Curves(r.ID)
-	if err != nil {
-		return err
-	}
+func (c *Client) send(ctx context.Context, experimentID string, r store.Run, remote remoteRun, missing []metric) error {
 	if remote.Info.ID == "" {
 		var created struct{ Run remoteRun }
 		if err := c.call(ctx, "runs/create", object{
@@ -132,22 +171,20 @@ func (c *Client) send(ctx context.Context, st *store.Store, experimentID string,
 		remote = created.Run
 	}
 	id, ignored := remote.Info.ID, &struct{}{}
-	for batch := range slices.Chunk(params(r), batchParams) { // the server takes the same value twice
-		if err := c.call(ctx, "runs/log-batch", object{"run_id": id, "params": batch}, ignored); err != nil {
-			return err
+	var batches []object
+	if remote.ended() {
+		batches = append(batches, object{"tags": tags(r)}) // its scorer may be another
+	} else {
+		for batch := range slices.Chunk(params(r), batchParams) { // the server takes the same value twice
+			batches = append(batches, object{"params": batch})
 		}
 	}
-	// Points arrive in step order, so the last of each key tells what is there.
-	reached := map[string]int{}
-	for _, m := range remote.Data.Metrics {
-		reached[m.Key] = m.Step
-	}
-	missing := slices.DeleteFunc(metrics(r, curves), func(m metric) bool {
-		step, begun := reached[m.Key]
-		return begun && m.Step <= step
-	})
 	for batch := range slices.Chunk(missing, batchMetrics) {
-		if err := c.call(ctx, "runs/log-batch", object{"run_id": id, "metrics": batch}, ignored); err != nil {
+		batches = append(batches, object{"metrics": batch})
+	}
+	for _, batch := range batches {
+		batch["run_id"] = id
+		if err := c.call(ctx, "runs/log-batch", batch, ignored); err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -25,13 +26,6 @@ import (
 	"github.com/rmfbench/rmfbench/store/storetest"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // startServer runs the mlflow on PATH, on loopback, until the test ends.
 func startServer(t *testing.T) *url.URL {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
@@ -41,7 +35,7 @@ func startServer(t *testing.T) *url.URL {
 	log := must(os.Create(filepath.Join(folder, "log")))
 	defer log.Close()
 	server := exec.Command("mlflow", "server", "--host", address.Hostname(), "--port", address.Port(), "--workers", "1",
-		"--backend-store-uri", "sqlite:///mlflow.db")
+		"--backend-store-uri", "sqlite:///mlflow.db", "--enable-workspaces")
 	server.Dir, server.Stdout, server.Stderr = folder, log, log
 	server.Env = append(os.Environ(), "HOME="+folder, "MLFLOW_DISABLE_TELEMETRY=true", "DO_NOT_TRACK=true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false")
 	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -132,6 +126,55 @@ func TestARealServerGetsASweepOnce(t *testing.T) {
 		readBack(t, direct, "lossy", st, runs[:3])
 	})
 
+	t.Run("scored again", func(t *testing.T) {
+		r := runs[0]
+		r.Metrics = map[string]float64{"mmd": 0.5}
+		for _, later := range []map[string]float64{r.Metrics, {"mmd": 0.25, "mmd_nfe4": 0.125}} {
+			r.Metrics = later
+			for _, want := range []Counts{{Sent: 1}, {Present: 1}} {
+				if got, err := direct.Export(t.Context(), st, "again", []store.Run{r}, func(Counts) {}); err != nil || got != want {
+					t.Fatalf("got %+v, %v; want %+v", got, err, want)
+				}
+			}
+		}
+		shown := held(t, direct, "again")[r.Key].Data.Metrics
+		if !slices.ContainsFunc(shown, func(m metric) bool { return m.Key == "mmd" && m.Value == 0.25 }) {
+			t.Error(shown)
+		}
+	})
+
+	t.Run("workspace", func(t *testing.T) {
+		t.Setenv("MLFLOW_WORKSPACE", "team")
+		team := must(New(address.String()))
+		if _, err := export(team, "ours"); !fault.IsInput(err) {
+			t.Errorf("before the workspace exists: %v", err)
+		}
+		response := must(http.Post(address.JoinPath("api/3.0/mlflow/workspaces").String(), "application/json", strings.NewReader(`{"name": "team"}`)))
+		_ = response.Body.Close()
+		must(export(team, "ours"))
+		if inside, outside := len(held(t, team, "ours")), len(held(t, direct, "ours")); inside != 3 || outside != 0 {
+			t.Errorf("%d runs in the workspace, and %d in the default one", inside, outside)
+		}
+	})
+
+	t.Run("absolute name", func(t *testing.T) {
+		t.Setenv("MLFLOW_EXPERIMENT_NAME", "/Users/me/bench")
+		must(export(direct, "relative"))
+		t.Setenv("MLFLOW_EXPERIMENT_NAME", "")
+		if n := len(held(t, direct, "/Users/me/bench")); n != 3 {
+			t.Errorf("it holds %d runs", n)
+		}
+	})
+
+	t.Run("behind a gateway that wants a certificate", func(t *testing.T) {
+		gateway, certificate := serveTLS(t, httputil.NewSingleHostReverseProxy(address))
+		t.Setenv(serverCertVariable, certificate)
+		t.Setenv(clientCertVariable, certificate)
+		if got, err := export(must(New(gateway)), "private"); err != nil || got.Sent != 3 {
+			t.Error(got, err)
+		}
+	})
+
 	t.Run("deleted experiment", func(t *testing.T) {
 		id := must(direct.experiment(t.Context(), "gone"))
 		if err := direct.call(t.Context(), "experiments/delete", object{"experiment_id": id}, &struct{}{}); err != nil {
@@ -141,6 +184,10 @@ func TestARealServerGetsASweepOnce(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	})
+}
+
+func held(t *testing.T, c *Client, experiment string) map[string]remoteRun {
+	return must(c.runsByKey(t.Context(), must(c.experiment(t.Context(), experiment))))
 }
 
 // readBack holds the server's experiment to the store's runs.
