@@ -12,7 +12,7 @@ PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
 CPU_EXPERIMENTS = sphere sphere-all torus so3 guidance hypersphere conflict throughput distill
 
 .PHONY: build demo test lint install dist generate gate gate-power bench reproduce best
-.PHONY: test-browser test-mlflow test-slurm test-arm64 test-cuda gpu-check
+.PHONY: test-browser test-mlflow test-slurm test-torch test-arm64 test-cuda gpu-check
 
 build:
 	go build $(BUILD) -o bin/ ./bench
@@ -31,6 +31,9 @@ test-mlflow:
 
 test-slurm:
 	go test -count=1 -tags integration ./bench/slurm
+
+test-torch:
+	PATH="$(CURDIR)/.tools/torch/bin:$$PATH" go test -count=1 -tags integration ./bench -run PyTorch
 
 # The NEON kernels, under emulation (Debian's qemu-user and libc6-arm64-cross). The skipped tests are too slow there.
 ARM64 = GOARCH=arm64 CGO_ENABLED=0 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
