@@ -34,7 +34,8 @@ func Open(p Program) (*Code, error) {
 		return nil, err
 	}
 	c := &Code{Program: p, files: map[string]version{}}
-	found, err := findFiles(p)
+	const mostEntries = 100_000 // the search is repeated before and after every run
+	found, err := findFiles(p, mostEntries)
 	if err == nil {
 		err = c.read(found)
 	}

@@ -19,9 +19,6 @@ type file struct {
 	listed bool   // by the command, or under files
 }
 
-// mostEntries bounds the search, which is repeated for every run.
-const mostEntries = 100_000
-
 var (
 	codeExtensions = strings.Fields(`.py .pyx .pxd .ipynb .sh .bash .bat .cmd .ps1 .r .jl .m .lua .pl .pm .rb .js .mjs .cjs .ts .stan
 		.c .cc .cpp .cxx .h .hpp .cu .cuh .f .f90 .go .rs .zig .swift .hs .ml .cs .java .kt .scala .jar .so .pyd .dll .dylib`)
@@ -39,15 +36,15 @@ var (
 // A search gathers a program's files.
 type search struct {
 	Program
-	found   map[string]file // by path
-	visited map[string]bool
-	entries int
+	found                map[string]file // by path
+	visited              map[string]bool
+	entries, mostEntries int
 }
 
 // findFiles lists the files that the command names, those of Files, and the source
 // files at or below the program's folder and the folder of each script that it names.
-func findFiles(p Program) (map[string]file, error) {
-	s := search{Program: p, found: map[string]file{}, visited: map[string]bool{}}
+func findFiles(p Program, mostEntries int) (map[string]file, error) {
+	s := search{Program: p, found: map[string]file{}, visited: map[string]bool{}, mostEntries: mostEntries}
 	for _, path := range p.Files {
 		if err := s.walk(path, filepath.Base(path), true); err != nil {
 			return nil, err
@@ -69,7 +66,7 @@ func findFiles(p Program) (map[string]file, error) {
 	}
 	for _, folder := range folders {
 		if err := s.walk(folder, ".", false); err != nil {
-			return nil, fmt.Errorf("%s %w", folder, err)
+			return nil, err
 		}
 	}
 	return s.found, nil
@@ -122,9 +119,9 @@ func (s *search) walk(path, name string, listed bool) error {
 		return nil
 	}
 	s.visited[target] = true
-	entries, err := readFolder(path, mostEntries+1-s.entries)
-	if s.entries += len(entries); s.entries > mostEntries {
-		return fmt.Errorf("has more than %d files to search; give the program a folder of its own and set dir to it, or list large folders under ignore", mostEntries)
+	entries, err := readFolder(path, s.mostEntries+1-s.entries)
+	if s.entries += len(entries); s.entries > s.mostEntries {
+		return fmt.Errorf("there are more than %d files to search, by the end of %s; give the program a folder of its own and set dir to it, or list large folders under ignore", s.mostEntries, path)
 	}
 	for _, entry := range entries {
 		child, childName := filepath.Join(path, entry.Name()), filepath.Join(name, entry.Name())

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -172,6 +173,36 @@ func TestNothingOutlivesTheRun(t *testing.T) {
 				t.Errorf("got %v, want %v", err, want)
 			}
 		})
+	}
+}
+
+// TestNothingOutlivesAKilledBench runs itself as the bench that is killed. As above, the
+// program's children hold a pipe, and one of them has left its process group.
+func TestNothingOutlivesAKilledBench(t *testing.T) {
+	if dir := os.Getenv("KILLED_IN"); dir != "" {
+		r := request(t)
+		r.Folder = filepath.Join(dir, "job")
+		_, err := run(t.Context(), Program{Command: []string{"sh", "mine.sh"}, Dir: dir}, r)
+		t.Fatal("the program ended:", err)
+	}
+	t.Parallel()
+	program := script(t, `trap '' TERM; exec 3> pipe; (sleep 30 && echo orphan >&3 &)
+$(command -v setsid) sh -c 'echo >&3; sleep 30; echo child >&3' & wait`)
+	path := filepath.Join(program.Dir, "pipe")
+	bench := exec.Command(os.Args[0], "-test.run="+t.Name())
+	bench.Env = append(os.Environ(), "KILLED_IN="+program.Dir, "TMPDIR="+t.TempDir())
+	if err := errors.Join(syscall.Mkfifo(path, 0o600), bench.Start()); err != nil {
+		t.Fatal(err)
+	}
+	pipe, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pipe.Close()
+	_, err = pipe.Read(make([]byte, 1))
+	_, _ = bench.Process.Kill(), bench.Wait()
+	if survivors, _ := io.ReadAll(pipe); err != nil || len(survivors) > 0 {
+		t.Errorf("%q went on; %v", survivors, err)
 	}
 }
 
