@@ -22,7 +22,10 @@ func (a *app) checkPlace(path string, plans []*experiments.Plan) error {
 			return fault.Input("%s would overwrite the store itself or its files; write under another name", path)
 		}
 	}
-	err := datasets.CheckOverwrite(path, nil, a.dataOptions())
+	if within(path, datasets.BuiltIn().Paths(a.dataOptions())...) {
+		return fault.Input("%s is the file that a dataset is read from; write under another name", path)
+	}
+	var err error
 	for _, plan := range plans {
 		err = errors.Join(err, checkPlanFiles(path, plan))
 	}
@@ -31,12 +34,12 @@ func (a *app) checkPlace(path string, plans []*experiments.Plan) error {
 
 func checkPlanFiles(path string, plan *experiments.Plan) error {
 	for name, source := range plan.Datasets {
-		if within(path, source.File) {
+		if within(path, source.Files()...) {
 			return fault.Input("%s is the file that a dataset is read from (%s); write under another name", path, name)
 		}
 	}
 	for name, program := range plan.Programs {
-		if slices.ContainsFunc(program.Files, func(file string) bool { return within(path, file) }) {
+		if within(path, program.Files...) {
 			return fault.Input("%s is among the files of method %s; write under another name", path, name)
 		}
 	}
@@ -81,10 +84,11 @@ func (a *app) isUnrecordedSource(st *store.Store, path string) (bool, error) {
 	}
 	for key := range splits {
 		data, err := st.Data(key)
-		if err != nil || data.Format != "" || slices.Contains(datasets.Names(), data.Name) {
+		if err != nil || data.Format != "" || slices.Contains(datasets.BuiltIn().Names(), data.Name) {
 			continue
 		}
-		if d, err := datasets.Read(data.Name, datasets.Source{File: path, Coords: data.Coords}); err == nil && d.Hash == data.Hash {
+		own := map[string]datasets.Source{data.Name: {File: path, Coords: data.Coords}}
+		if d, err := datasets.BuiltIn().Open(a.ctx, data.Name, own, datasets.Options{}); err == nil && d.Hash == data.Hash {
 			return true, nil
 		}
 	}
@@ -117,13 +121,15 @@ func (a *app) reads(command string, folders []string, path string) bool {
 	})
 }
 
-// within reports whether path is place or lies below it, by any link. Neither need exist.
-func within(path, place string) bool {
-	place = resolve(place)
-	target, _ := os.Stat(place)
-	return slices.ContainsFunc(append(parents(path), resolve(path)), func(name string) bool {
-		info, _ := os.Stat(name)
-		return name == place || os.SameFile(info, target)
+// within reports whether path is one of these places or lies below one, by any link. None need exist.
+func within(path string, places ...string) bool {
+	names := append(parents(path), resolve(path))
+	return slices.ContainsFunc(places, func(place string) bool {
+		target, _ := os.Stat(place)
+		return slices.Contains(names, resolve(place)) || slices.ContainsFunc(names, func(name string) bool {
+			info, _ := os.Stat(name)
+			return os.SameFile(info, target)
+		})
 	})
 }
 

@@ -4,8 +4,10 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/internal/output"
@@ -45,6 +47,14 @@ var (
 		`\*\*Gate for `, `\{\s*"experiment": [^\n]+\s*"verdict":`, `<\?xml [^\n]+\n<testsuites>\s*<testsuite name="[^"]*" tests=`,
 	}}
 )
+
+// under adds the CSV files with this format's header, which may be the user's own.
+func (k fileKind) under(format datasets.Format) fileKind {
+	var header strings.Builder
+	_ = format.Write(&header, "csv", datasets.Part{}, nil) // a Builder does not fail
+	start := regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSuffix(header.String(), "\n"), "\uFFFD")) + `(,label)?\n`
+	return fileKind{k.name, append(slices.Clip(k.starts), start)}
+}
 
 // holds reports whether a file is empty or of this kind. Git may have changed its line ends.
 func (k fileKind) holds(path string) (bool, error) {

@@ -1,6 +1,7 @@
 package outside
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 	"github.com/rmfbench/rmfbench/internal/output"
 )
 
-var formats = []string{"csv", "npy"}
+var fileTypes = []string{"csv", "npy"}
 
 // space is the content of manifold.json.
 type space struct {
@@ -51,10 +52,14 @@ func (j *job) writeJSON(name string, value any) error {
 	return output.File(filepath.Join(j.Folder, name), func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
 }
 
-func (j *job) writePart(name string, part datasets.Part) (err error) {
-	for _, format := range formats {
-		err = errors.Join(err, output.File(filepath.Join(j.Folder, name+"."+format), func(w io.Writer) error {
-			return datasets.WritePoints(w, format, j.Dataset.Manifold, "ambient", part, j.Dataset.Classes)
+func (j *job) writePart(name string, part datasets.Part) error {
+	ambient, err := datasets.NewFormat(j.Dataset.Manifold, datasets.Ambient)
+	if err != nil {
+		return err
+	}
+	for _, fileType := range fileTypes {
+		err = errors.Join(err, output.File(filepath.Join(j.Folder, name+"."+fileType), func(w io.Writer) error {
+			return ambient.Write(w, fileType, part, j.Dataset.Classes)
 		}))
 	}
 	return err
@@ -69,7 +74,7 @@ func (j *job) writePoints() error {
 	return j.writePart("points", all)
 }
 
-func (j *job) readSamples() (map[int][]float64, error) {
+func (j *job) readSamples(ctx context.Context) (map[int][]float64, error) {
 	samples := map[int][]float64{}
 	for _, nfe := range j.NFEs {
 		paths := j.written(fmt.Sprint("samples-", nfe))
@@ -79,7 +84,7 @@ func (j *job) readSamples() (map[int][]float64, error) {
 		if len(paths) == 0 && nfe > 1 {
 			continue
 		}
-		points, err := readRows(paths, "samples", j.Dataset.Manifold, j.Count, "$BENCH_COUNT")
+		points, err := readRows(ctx, paths, "samples", j.Dataset.Manifold, j.Count, "$BENCH_COUNT")
 		if err != nil {
 			return nil, err
 		}
@@ -88,12 +93,12 @@ func (j *job) readSamples() (map[int][]float64, error) {
 	return samples, nil
 }
 
-func (j *job) readDensities() (map[metric.Split][]float64, error) {
+func (j *job) readDensities(ctx context.Context) (map[metric.Split][]float64, error) {
 	ambient, count := j.Dataset.Manifold.Ambient(), 0
 	for _, points := range j.Points {
 		count += len(points) / ambient
 	}
-	values, err := readRows(j.written("log_density"), "log_density", geometry.NewEuclidean(1), count, "points.csv")
+	values, err := readRows(ctx, j.written("log_density"), "log_density", geometry.NewEuclidean(1), count, "points.csv")
 	if err != nil {
 		return nil, err
 	}
@@ -107,8 +112,8 @@ func (j *job) readDensities() (map[metric.Split][]float64, error) {
 
 // written lists the files with this stem that the program has left.
 func (j *job) written(stem string) (paths []string) {
-	for _, format := range formats {
-		if path := filepath.Join(j.Folder, stem+"."+format); exists(path) {
+	for _, fileType := range fileTypes {
+		if path := filepath.Join(j.Folder, stem+"."+fileType); exists(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -116,16 +121,20 @@ func (j *job) written(stem string) (paths []string) {
 }
 
 // readRows reads the only one of paths, which must hold as many points as asker calls for.
-func readRows(paths []string, stem string, m geometry.Manifold, count int, asker string) ([]float64, error) {
+func readRows(ctx context.Context, paths []string, stem string, m geometry.Manifold, count int, asker string) ([]float64, error) {
 	if len(paths) != 1 {
 		return nil, fmt.Errorf("it must write either %s.csv or %[1]s.npy in the folder $BENCH_JOB, and wrote %d of them", stem, len(paths))
 	}
-	part, err := datasets.ReadPoints(paths[0], m, "ambient")
+	ambient, err := datasets.NewFormat(m, datasets.Ambient)
 	if err != nil {
 		return nil, err
 	}
-	if rows := len(part.Points) / m.Ambient(); rows != count {
+	points, err := ambient.ReadSamples(ctx, paths[0])
+	if err != nil {
+		return nil, err
+	}
+	if rows := len(points) / m.Ambient(); rows != count {
 		return nil, fmt.Errorf("%s has %d rows, and %s asks for %d", paths[0], rows, asker, count)
 	}
-	return part.Points, nil
+	return points, nil
 }

@@ -98,7 +98,7 @@ func (j *job) run(ctx context.Context) (result Result, err error) {
 	if result.Seconds, err = j.execute(ctx); err != nil {
 		return result, err
 	}
-	if result.Samples, err = j.readSamples(); err != nil || !j.program.Densities || len(j.Points) == 0 {
+	if result.Samples, err = j.readSamples(ctx); err != nil || !j.program.Densities || len(j.Points) == 0 {
 		return result, err
 	}
 	if err = j.writePoints(); err != nil {
@@ -107,7 +107,7 @@ func (j *job) run(ctx context.Context) (result Result, err error) {
 	if result.DensitySeconds, err = j.execute(ctx, "BENCH_PHASE=density"); err != nil {
 		return result, fmt.Errorf("asked for densities: %w", err)
 	}
-	result.LogDensities, err = j.readDensities()
+	result.LogDensities, err = j.readDensities(ctx)
 	return result, err
 }
 

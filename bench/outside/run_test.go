@@ -57,7 +57,7 @@ func request(t *testing.T) Request {
 func TestContract(t *testing.T) {
 	t.Setenv("BENCH_DB", "runs/bench.db")
 	t.Setenv("BENCH_DATA", "data")
-	for _, format := range formats {
+	for _, format := range fileTypes {
 		program := script(t, `echo $BENCH_JOB; cd $BENCH_JOB
 echo $BENCH_SEED $BENCH_COUNT $BENCH_MANIFOLD $BENCH_DATASET $BENCH_NFE $BENCH_THREADS $BENCH_DB $BENCH_DATA "$2" * >&2
 tail -n 1 val.csv; cat *.json; grep -l 0.96 *; cp train.$1 samples.$1`)
