@@ -33,7 +33,7 @@ test-slurm:
 	go test -count=1 -tags integration ./bench/slurm
 
 test-torch:
-	PATH="$(CURDIR)/.tools/torch/bin:$$PATH" go test -count=1 -tags integration ./bench -run PyTorch
+	PATH="$(CURDIR)/.tools/torch/bin:$$PATH" go test -count=1 -tags integration ./bench ./bench/outside -run PyTorch
 
 # The NEON kernels, under emulation (Debian's qemu-user and libc6-arm64-cross). The skipped tests are too slow there.
 ARM64 = GOARCH=arm64 CGO_ENABLED=0 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu

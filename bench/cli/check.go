@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -8,12 +9,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rmfbench/rmfbench/bench/gate"
 	"github.com/rmfbench/rmfbench/bench/sweep"
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
 )
 
@@ -35,18 +36,17 @@ func (c *checkCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	plan, s, err := c.prepare(a, sweep.Shard{})
+	if err != nil {
+		return err
+	}
 	for _, path := range c.Out {
 		if checkFormats[filepath.Ext(path)] == "" {
 			return fault.Input("--out %s: the name must end in one of %s", path, strings.Join(slices.Sorted(maps.Keys(checkFormats)), ", "))
 		}
-		out, _ := os.Stat(path)
-		if kept, _ := os.Stat(c.Baseline); os.SameFile(out, kept) {
-			return fault.Input("--out %s would overwrite the baseline; choose another name", path)
+		if err := a.checkOutput(path, gateFile, plan); err != nil {
+			return err
 		}
-	}
-	plan, s, err := c.prepare(a, sweep.Shard{})
-	if err != nil {
-		return err
 	}
 	result := gate.Preview(baseline, plan)
 	if result.Verdict == gate.Pass {
@@ -68,12 +68,13 @@ func (c *checkCommand) update(a *app) error {
 	if err != nil {
 		return err
 	}
-	if len(plan.Gate.ExtraSeeds) > 0 {
-		var seeds []string
-		for _, seed := range slices.Concat(plan.Seeds, plan.Gate.ExtraSeeds) {
-			seeds = append(seeds, strconv.FormatInt(seed, 10))
-		}
-		c.Set = append(c.Set, "seeds=["+strings.Join(seeds, ",")+"]")
+	if err := a.checkOutput(c.Baseline, baselineFile, plan); err != nil {
+		return err
+	}
+	seeds := gate.Seeds(plan)
+	if len(seeds) > len(plan.Seeds) {
+		list, _ := json.Marshal(seeds) // which TOML reads too
+		c.Set = append(c.Set, "seeds="+string(list))
 	}
 	_, s, err := c.prepare(a, sweep.Shard{})
 	if err != nil {
@@ -84,10 +85,10 @@ func (c *checkCommand) update(a *app) error {
 		err = scores.Complete()
 	}
 	if err == nil {
-		err = a.writeFile(c.Baseline, scores.Write)
+		err = a.writeOutput(c.Baseline, baselineFile, scores.Write)
 	}
 	if err == nil {
-		fmt.Fprintf(a.stdout, "Wrote %s: %d cells of %d seeds.\n", c.Baseline, len(scores.Cells), len(scores.Cells[0].Seeds))
+		fmt.Fprintf(a.stdout, "Wrote %s: %s of %s.\n", c.Baseline, words.Count(len(scores.Cells), "cell"), words.Count(len(seeds), "seed"))
 	}
 	return err
 }
@@ -116,7 +117,7 @@ func (c *checkCommand) publish(a *app, result gate.Result) error {
 	}
 	err := result.Write(a.stdout, format)
 	for _, path := range c.Out {
-		err = errors.Join(err, a.writeFile(path, func(w io.Writer) error { return result.Write(w, checkFormats[filepath.Ext(path)]) }))
+		err = errors.Join(err, a.writeOutput(path, gateFile, func(w io.Writer) error { return result.Write(w, checkFormats[filepath.Ext(path)]) }))
 	}
 	if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
 		f, openErr := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)

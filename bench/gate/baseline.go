@@ -1,9 +1,7 @@
-// Package gate compares a sweep's scores with a committed baseline.
 package gate
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,118 +10,33 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/fault"
-	"github.com/rmfbench/rmfbench/reports/summary"
 )
 
 const (
-	// format rises only if an older program would misread a newer file. New
-	// fields do not raise it, and every earlier format stays readable.
-	format      = 1
+	// format rises only if an older program would misread a newer file, and every
+	// earlier format stays readable. Format 1 has only mmd and mmd_fine, on random splits.
+	format      = 2
 	maxBaseline = 64 << 20 // bytes
+	leastSeeds  = 5
 )
 
-// metrics are the scores that the gate compares. Lower is better.
-var metrics = []string{"mmd", "mmd_fine"}
-
-// Scores are a sweep's results, seed by seed. A baseline file holds them as JSON.
-type Scores struct {
-	Format     int             `json:"format"`
-	Experiment string          `json:"experiment"`
-	Datasets   map[string]Data `json:"datasets"`
-	Cells      []Cell          `json:"cells"`
-}
-
-// Data says on which points, and by which metrics, a dataset was scored.
-type Data struct {
-	Hash      string `json:"hash"`
-	SplitSeed uint32 `json:"split_seed"`
-	// References are the metrics' floor and noise. No model enters them, so on
-	// the same data they change only if a metric does.
-	References map[string]float64 `json:"references"`
-}
-
-// A Place names a cell of the tables.
-type Place struct {
-	Dataset string `json:"dataset"`
-	Method  string `json:"method"`
-	Row     string `json:"row,omitempty"`
-}
-
-func (p Place) String() string {
-	return strings.TrimSpace(p.Method+" "+p.Row) + " on " + p.Dataset
-}
-
-// A Cell holds each metric's values in the order of Seeds.
-type Cell struct {
-	Place
-	Seeds   []int64              `json:"seeds"`
-	Metrics map[string][]float64 `json:"metrics"`
-
-	diverged, failed int // runs without scores
-}
-
-// lost says what became of the runs without scores, if there are any.
-func (c Cell) lost() string {
-	switch {
-	case c.diverged > 0:
-		return fmt.Sprintf("%d of its runs diverged", c.diverged)
-	case c.failed > 0:
-		return fmt.Sprintf("%d of its runs failed", c.failed)
-	}
-	return ""
-}
-
-// Collect takes the scores of a sweep, in an order that no list in its file affects.
-func Collect(s *summary.Summary) Scores {
-	scores := Scores{Format: format, Experiment: s.Sweep.Experiment, Datasets: map[string]Data{}}
-	for _, d := range s.Data {
-		scores.Datasets[d.Name] = Data{d.Hash, d.SplitSeed, map[string]float64{}}
-	}
-	for _, c := range s.Cells {
-		if c.Outside {
-			continue
-		}
-		cell := Cell{Place{c.Dataset, c.Method, c.Row}, nil, map[string][]float64{}, len(c.Diverged), c.Missing + c.RivalsMissing}
-		for _, run := range c.Done {
-			cell.Seeds = append(cell.Seeds, run.Seed)
-			for _, metric := range metrics {
-				if value, ok := run.Metrics[metric]; ok {
-					cell.Metrics[metric] = append(cell.Metrics[metric], rounded(max(value, leastScore)))
-				}
-				for _, name := range []string{metric + "_floor", metric + "_noise"} {
-					scores.Datasets[c.Dataset].References[name] = rounded(run.Metrics[name])
-				}
-			}
-		}
-		scores.Cells = append(scores.Cells, cell)
-	}
-	slices.SortFunc(scores.Cells, func(a, b Cell) int {
-		return cmp.Or(cmp.Compare(a.Dataset, b.Dataset), cmp.Compare(a.Method, b.Method), cmp.Compare(a.Row, b.Row))
-	})
-	return scores
-}
-
-// rounded keeps four significant digits, far finer than the spread over seeds.
-func rounded(x float64) float64 {
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', 3, 64), 64)
-	return x
-}
-
-// Complete refuses scores that lack a seed: those would make a lax baseline.
-func (s Scores) Complete() error {
-	for _, c := range s.Cells {
-		if lost := c.lost(); lost != "" {
-			return fmt.Errorf("%s: %s, so the baseline was left as it was", c.Place, lost)
+// Seeds lists those that a baseline is written from: the plan's and its extra seeds.
+// Where it leaves those unsaid, the lowest unused ones make up five.
+func Seeds(plan *experiments.Plan) []int64 {
+	seeds := slices.Concat(plan.Seeds, plan.Gate.ExtraSeeds)
+	for seed := int64(0); plan.Gate.ExtraSeeds == nil && len(seeds) < leastSeeds; seed++ {
+		if !slices.Contains(seeds, seed) {
+			seeds = append(seeds, seed)
 		}
 	}
-	return nil
+	slices.Sort(seeds)
+	return slices.Compact(seeds)
 }
 
 // Write writes a baseline file. Each list of numbers takes one line, and
@@ -177,9 +90,9 @@ func (s Scores) validate() error {
 			return fmt.Errorf("%q appears twice", c.Place)
 		}
 		seen[c.Place] = true
-		for metric, values := range c.Metrics {
-			if len(values) == 0 || len(values) != len(c.Seeds) || slices.Min(values) <= 0 {
-				return fmt.Errorf("%q needs a value of %q, above 0, for each seed", c.Place, metric)
+		for _, m := range measures {
+			if values, ok := c.Metrics[m.String()]; ok && (len(values) == 0 || len(values) != len(c.Seeds) || m.logarithmic && slices.Min(values) <= 0) {
+				return fmt.Errorf("%q needs a value of %s for each seed, and an MMD must be above 0", c.Place, m)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/metric"
 )
 
 // referenceSlack is the relative change of a floor or noise that still counts
@@ -27,8 +28,8 @@ const (
 	Incomparable Verdict = "incomparable"
 )
 
-// A Comparison is one metric of one cell. Its numbers are geometric means over
-// seeds, and are 0 where Reason says why there are none.
+// A Comparison is one metric of one cell. Its scores are means over seeds, geometric
+// ones for an MMD, and are 0 where Reason says why there are none.
 type Comparison struct {
 	Place
 	Metric   string  `json:"metric"`
@@ -37,6 +38,9 @@ type Comparison struct {
 	Current  float64 `json:"current,omitempty"`
 	Limit    float64 `json:"limit,omitempty"`
 	Reason   string  `json:"reason,omitempty"`
+
+	BaselineSeeds int `json:"baseline_seeds"`
+	CurrentSeeds  int `json:"current_seeds"`
 }
 
 // A Result is the whole gate. It is Incomparable or a Regression, in that
@@ -45,6 +49,7 @@ type Result struct {
 	Experiment  string       `json:"experiment"`
 	Verdict     Verdict      `json:"verdict"`
 	Comparisons []Comparison `json:"comparisons"`
+	Blind       []string     `json:"blind,omitempty"` // what was not compared, as in "mmd on town"
 }
 
 // Preview finds, before anything trains, the cells that only one of the plan
@@ -58,35 +63,40 @@ func Preview(baseline Scores, plan *experiments.Plan) Result {
 }
 
 func unmatched(baseline Scores, planned map[Place]bool) (found []Comparison) {
-	add := func(p Place, reason string) {
-		for _, metric := range metrics {
-			found = append(found, Comparison{Place: p, Metric: metric, Verdict: Incomparable, Reason: reason})
-		}
-	}
 	for _, c := range baseline.Cells {
 		if !planned[c.Place] {
-			add(c.Place, "the baseline has this cell, but the experiment does not")
+			found = append(found, incomparable(c.Place, "the baseline has this cell, but the experiment does not")...)
 		}
 		delete(planned, c.Place)
 	}
 	for _, p := range slices.SortedFunc(maps.Keys(planned), func(a, b Place) int { return cmp.Compare(a.String(), b.String()) }) {
-		add(p, "the baseline lacks this cell")
+		found = append(found, incomparable(p, "the baseline lacks this cell")...)
 	}
 	return found
 }
 
-// Compare holds each metric of each cell against its limit. The chance of a
-// false alarm is divided evenly between the comparisons (Bonferroni).
+// incomparable stands for a whole cell, under the two metrics that every baseline has.
+func incomparable(p Place, reason string) (found []Comparison) {
+	for _, m := range []metric.Metric{metric.MMD, metric.MMDFine} {
+		found = append(found, Comparison{Place: p, Metric: m.String(), Verdict: Incomparable, Reason: reason})
+	}
+	return found
+}
+
+// A pair is a cell as the baseline has it and as it is now, under one measure.
+type pair struct {
+	measure
+	then, now Cell
+}
+
+// Compare holds each metric that the baseline has, unless it is blind, against its limit.
+// The chance of a false alarm is divided evenly between the comparisons (Bonferroni).
 func Compare(baseline, current Scores, options experiments.Gate) Result {
-	before, planned := map[Place]Cell{}, map[Place]bool{}
+	before, planned, blind := map[Place]Cell{}, map[Place]bool{}, map[string]bool{}
 	for _, c := range baseline.Cells {
 		before[c.Place] = c
 	}
-	pooled := map[string]float64{}
-	for _, metric := range metrics {
-		pooled[metric] = pooledVariance(baseline.Cells, metric)
-	}
-	alpha := options.Alarm / float64(len(metrics)*len(current.Cells))
+	var pairs []pair
 	var comparisons []Comparison
 	for _, now := range current.Cells {
 		planned[now.Place] = true
@@ -94,64 +104,93 @@ func Compare(baseline, current Scores, options experiments.Gate) Result {
 		if !ok {
 			continue
 		}
-		for _, metric := range metrics {
-			c := Comparison{Place: now.Place, Metric: metric, Verdict: Incomparable}
-			switch c.Reason = mismatch(baseline.Datasets[c.Dataset], current.Datasets[c.Dataset], metric); {
-			case c.Reason != "":
-			case len(then.Metrics[metric]) == 0:
-				c.Reason = "the baseline lacks this metric"
-			case now.lost() != "":
-				c.Verdict, c.Reason = Regression, now.lost()
-			case len(now.Metrics[metric]) == 0:
-				c.Reason = "the runs lack this metric"
+		was, is, earlier := baseline.Datasets[now.Dataset], current.Datasets[now.Dataset], len(pairs)
+		for _, m := range measures {
+			switch {
+			case len(then.Metrics[m.String()]) == 0:
+			case m.Blind(was.References), m.Blind(is.References) && mismatch(was, is, m) == "": // format 1 has no centre
+				blind[fmt.Sprint(m, " on ", now.Dataset)] = true
 			default:
-				c.judge(logSample(then.Metrics[metric]), logSample(now.Metrics[metric]), pooled[metric], alpha, options.Tolerance)
+				pairs = append(pairs, pair{m, then, now})
 			}
-			comparisons = append(comparisons, c)
+		}
+		if len(pairs) == earlier {
+			comparisons = append(comparisons, incomparable(now.Place, "the baseline has no metric that tells a model from noise on this data")...)
 		}
 	}
-	return conclude(current.Experiment, append(comparisons, unmatched(baseline, planned)...))
+	pooled := map[metric.Metric]float64{}
+	for _, m := range measures {
+		pooled[m.Metric] = m.pooledVariance(baseline.Cells)
+	}
+	options.Alarm /= float64(len(pairs))
+	for _, p := range pairs {
+		comparisons = append(comparisons, p.compare(baseline.Datasets[p.now.Dataset], current.Datasets[p.now.Dataset], pooled[p.Metric], options))
+	}
+	result := conclude(current.Experiment, append(comparisons, unmatched(baseline, planned)...))
+	result.Blind = slices.Sorted(maps.Keys(blind))
+	return result
 }
 
 // mismatch says why two sets of scores on a dataset do not measure the same thing.
-func mismatch(then, now Data, metric string) string {
-	if then.Hash != now.Hash {
+func mismatch(then, now Data, m measure) string {
+	switch {
+	case then.Hash != now.Hash:
 		return "the baseline was made on other data"
-	}
-	if then.SplitSeed != now.SplitSeed {
+	case then.SplitSeed != now.SplitSeed:
 		return fmt.Sprintf("the baseline was made with split_seed = %d", then.SplitSeed)
+	case then.Split != now.Split:
+		return fmt.Sprintf("the baseline's split was %q, and this one is %q", cmp.Or(then.Split, "random"), cmp.Or(now.Split, "random"))
+	case then.ReferenceSeed != now.ReferenceSeed:
+		return ""
 	}
-	for _, name := range []string{metric + "_floor", metric + "_noise"} {
+	for _, reference := range references {
 		// A dataset on which every run diverged has no references.
-		if b, ok := now.References[name]; ok {
-			if a := then.References[name]; !(math.Abs(a-b) <= referenceSlack*a+leastScore) {
-				return fmt.Sprintf("the baseline was made with another metric: %s was %g and is %g", name, a, b)
-			}
+		a, had := m.Of(reference).In(then.References)
+		b, has := m.Of(reference).In(now.References)
+		if had && has && !(math.Abs(a-b) <= referenceSlack*math.Abs(a)+mmdScale.least) {
+			return fmt.Sprintf("the baseline was made with another metric: %s was %g and is %g", m.Of(reference), a, b)
 		}
 	}
 	return ""
 }
 
-func (c *Comparison) judge(then, now sample, pooled, alpha, tolerance float64) {
-	if math.IsNaN(now.mean) || math.IsInf(now.mean, 0) {
+// compare takes options.Alarm for this comparison's own chance of a false alarm.
+func (p pair) compare(was, is Data, pooled float64, options experiments.Gate) Comparison {
+	name := p.Metric.String()
+	before, values := p.then.Metrics[name], p.now.Metrics[name]
+	c := Comparison{Place: p.now.Place, Metric: name, Verdict: Incomparable, BaselineSeeds: len(before), CurrentSeeds: len(values)}
+	switch c.Reason = mismatch(was, is, p.measure); {
+	case c.Reason != "":
+	case p.now.flaw() != "":
+		c.Verdict, c.Reason = Regression, p.now.flaw()
+	case len(values) < len(p.now.Seeds):
+		c.Reason = "the runs lack this metric"
+	case slices.ContainsFunc(values, notFinite):
 		c.Verdict, c.Reason = Regression, "a score is not finite"
-		return
 	}
-	m := margin(then, pooled, now.n, alpha)
-	c.Baseline, c.Current = rounded(math.Exp(then.mean)), rounded(math.Exp(now.mean))
-	c.Limit = rounded(math.Exp(then.mean+m) + tolerance)
+	if c.Reason != "" {
+		return c
+	}
+	then, now := p.sample(before), p.sample(values)
+	m := margin(then, pooled, now.n, options.Alarm)
+	limit := p.score(then.mean+m) + options.Tolerance
+	if noise, ok := p.Of(metric.Noise).In(is.References); ok {
+		limit = min(limit, p.ceiling(p.score(then.mean), noise))
+	}
+	c.Baseline, c.Current, c.Limit = rounded(p.score(then.mean)), rounded(p.score(now.mean)), rounded(limit)
 	switch {
 	case !(c.Current <= c.Limit):
 		c.Verdict = Regression
-	case c.Current < math.Exp(then.mean-m)-tolerance:
+	case c.Current < p.score(then.mean-m)-options.Tolerance:
 		c.Verdict = Improved
 	default:
 		c.Verdict = Pass
 	}
+	return c
 }
 
 func conclude(experiment string, comparisons []Comparison) Result {
-	r := Result{experiment, Pass, comparisons}
+	r := Result{Experiment: experiment, Verdict: Pass, Comparisons: comparisons}
 	for _, verdict := range []Verdict{Regression, Incomparable} {
 		if len(r.with(verdict)) > 0 {
 			r.Verdict = verdict

@@ -17,14 +17,18 @@ import (
 
 var options = experiments.Gate{Alarm: 0.005, Tolerance: 0.001}
 
-// draw makes 18 cells whose scores spread log-normally, by 3% to 20%.
+// draw makes 18 cells whose MMDs spread log-normally, by 3% to 20%, and whose other scores spread in step.
 func draw(rng *rand.Rand, seeds int) Scores {
-	s := Scores{Format: format, Experiment: "e", Datasets: map[string]Data{"d": {"hash", 42, map[string]float64{"mmd_floor": 0.05}}}}
+	s := Scores{Format: format, Experiment: "e", Datasets: map[string]Data{"d": {Hash: "hash", SplitSeed: 42, References: map[string]float64{"mmd_floor": 0.05}}}}
 	for i := range 18 {
 		c := Cell{Place: Place{"d", fmt.Sprint("m", i), ""}, Seeds: make([]int64, seeds), Metrics: map[string][]float64{}}
-		for _, metric := range metrics {
-			for range seeds {
-				c.Metrics[metric] = append(c.Metrics[metric], 0.1*math.Exp((0.03+0.01*float64(i))*rng.NormFloat64()))
+		stray := func() float64 { return (0.03 + 0.01*float64(i)) * rng.NormFloat64() }
+		for range seeds {
+			for name, value := range map[string]float64{
+				"mmd": 0.1 * math.Exp(stray()), "mmd_fine": 0.1 * math.Exp(stray()), "mmd_scaled": 0.1 * math.Exp(stray()),
+				"nn_accuracy": 0.7 + stray()/8, "nll": -1 + stray()/2,
+			} {
+				c.Metrics[name] = append(c.Metrics[name], value)
 			}
 		}
 		s.Cells = append(s.Cells, c)
@@ -50,32 +54,38 @@ func TestFalseAlarmsAreRare(t *testing.T) {
 
 // The figure is from SciPy: t.isf(0.01, 6) * sqrt((0.02 + 4*0.04) / 6 * (1/3 + 1/2)).
 func TestMargin(t *testing.T) {
-	if got := margin(logSample([]float64{math.Exp(-0.1), 1, math.Exp(0.1)}), 0.04, 2, 0.01); !(math.Abs(got-0.4968995) < 1e-6) {
+	if got := margin(mmdScale.sample([]float64{math.Exp(-0.1), 1, math.Exp(0.1)}), 0.04, 2, 0.01); !(math.Abs(got-0.4968995) < 1e-6) {
 		t.Error(got)
 	}
 }
 
 func TestVerdicts(t *testing.T) {
-	scores := func(values ...float64) func(*Scores) {
-		return func(s *Scores) { s.Cells[0].Metrics["mmd"] = values }
+	scores := func(name string, values ...float64) func(*Scores) {
+		return func(s *Scores) { s.Cells[0].Metrics[name] = values }
 	}
 	for _, c := range []struct {
 		change  func(now *Scores)
 		verdict Verdict
 		says    string
 	}{
-		{func(*Scores) {}, Pass, "All 36"},
-		{scores(0.05, 0.05, 0.05), Pass, "1 improved"},
-		{scores(0.15, 0.15, 0.15), Regression, "1 of 36"},
-		{scores(0.1, 0.1, 0.9), Regression, "mmd of m0 on d"},
-		{scores(0.1, math.NaN(), 0.1), Regression, "not finite"},
+		{func(*Scores) {}, Pass, "All 90"},
+		{scores("mmd", 0.05, 0.05, 0.05), Pass, "1 improved"},
+		{scores("mmd", 0.15, 0.15, 0.15), Regression, "1 of 90"},
+		{scores("mmd", 0.1, 0.1, 0.9), Regression, "mmd of m0 on d"},
+		{scores("mmd", 0.1, math.NaN(), 0.1), Regression, "not finite"},
+		{scores("mmd_scaled", 0.15, 0.15, 0.15), Regression, "mmd_scaled of m0"},
+		{scores("nn_accuracy", 0.76, 0.76, 0.76), Regression, "nn_accuracy of m0"},
+		{scores("nll", -0.8, -0.8, -0.8), Regression, "with 3 seeds now and 12 in the baseline"},
+		{scores("nll", -1.3, -1.3, -1.3), Pass, "1 improved"},
+		{scores("nll"), Incomparable, "lack this metric"},
+		{func(s *Scores) { s.Datasets["d"] = Data{Hash: "hash", SplitSeed: 42, Split: "blocks"} }, Incomparable, `was "random"`},
 		{func(s *Scores) { s.Cells[1].diverged = 1 }, Regression, "diverged"},
 		{func(s *Scores) { s.Cells[1].failed = 1 }, Regression, "failed"},
 		{func(s *Scores) { s.Cells = s.Cells[1:] }, Incomparable, "the experiment does not"},
 		{func(s *Scores) { s.Cells[0].Row = "a=1" }, Incomparable, "Cannot compare"},
 		{func(s *Scores) { s.Datasets["d"] = Data{Hash: "other"} }, Incomparable, "other data"},
 		{func(s *Scores) { s.Datasets["d"] = Data{Hash: "hash"} }, Incomparable, "split_seed = 42"},
-		{func(s *Scores) { s.Datasets["d"].References["mmd_floor"] = 0.05001 }, Pass, "All 36"},
+		{func(s *Scores) { s.Datasets["d"].References["mmd_floor"] = 0.05001 }, Pass, "All 90"},
 		{func(s *Scores) { s.Datasets["d"].References["mmd_floor"] = 0.0025 }, Incomparable, "another metric"},
 	} {
 		rng := rand.New(rand.NewPCG(2, 2))
@@ -89,6 +99,43 @@ func TestVerdicts(t *testing.T) {
 		if err := r.Write(new(bytes.Buffer), "json"); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+// single is one cell of one seed, on data with these references.
+func single(references map[string]float64, values map[string]float64) Scores {
+	c := Cell{Place: Place{"d", "m", ""}, Seeds: []int64{0}, Metrics: map[string][]float64{}}
+	for name, value := range values {
+		c.Metrics[name] = []float64{value}
+	}
+	return Scores{Datasets: map[string]Data{"d": {References: references}}, Cells: []Cell{c}}
+}
+
+func TestNoLimitLiesPastHalfwayToTheNoise(t *testing.T) {
+	for _, c := range []struct {
+		name                     string
+		baseline, noise, halfway float64
+	}{{"mmd", 0.1, 0.25, 0.175}, {"nn_accuracy", 0.6, 0.72, 0.66}, {"nll", -1, -0.4, -0.7}} {
+		s := single(map[string]float64{c.name + "_noise": c.noise}, map[string]float64{c.name: c.baseline})
+		if got := Compare(s, s, options).Comparisons[0].Limit; got != c.halfway {
+			t.Errorf("%s has the limit %g, want %g", c.name, got, c.halfway)
+		}
+	}
+	near := single(map[string]float64{"mmd_noise": 0.11}, map[string]float64{"mmd": 0.1})
+	if got := Compare(near, near, options).Comparisons[0].Limit; !(got > 0.11) {
+		t.Errorf("a baseline that is nearly noise has the limit %g, which seeds alone would pass", got)
+	}
+}
+
+func TestBlindMetricsGateNothing(t *testing.T) {
+	town := map[string]float64{"mmd_floor": 0.0002, "mmd_noise": 0.89, "mmd_centre": 0.0001}
+	now := single(town, map[string]float64{"mmd": 0.5, "mmd_scaled": 0.1})
+	r := Compare(single(town, map[string]float64{"mmd": 0.005, "mmd_scaled": 0.1}), now, options)
+	if r.Verdict != Pass || len(r.Comparisons) != 1 || fmt.Sprint(r.Blind) != "[mmd on d]" {
+		t.Errorf("%+v", r)
+	}
+	if r := Compare(single(nil, map[string]float64{"mmd": 0.005}), now, options); r.Verdict != Incomparable {
+		t.Errorf("with nothing but a blind metric: %+v", r)
 	}
 }
 
@@ -148,7 +195,7 @@ func TestRead(t *testing.T) {
 		format1: "",
 		"\ufeff" + strings.ReplaceAll(format1, "\n", "\r\n"):        "",
 		strings.Replace(format1, "{", `{"later": [1],`, 1):          "",
-		strings.Replace(format1, `"format": 1`, `"format": 2`, 1):   "use a newer one",
+		strings.Replace(format1, `"format": 1`, `"format": 3`, 1):   "use a newer one",
 		strings.Replace(format1, "[0, 1]", "[0]", 1):                "for each seed",
 		strings.Replace(format1, "0.05", "null", 1):                 "for each seed",
 		strings.Replace(format1, "  ]\n}", "<<<<<<< HEAD\n]\n}", 1): "restore it",

@@ -5,7 +5,10 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"strings"
 
+	"github.com/rmfbench/rmfbench/internal/metric"
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/tables"
 )
 
@@ -30,7 +33,16 @@ func (c Comparison) detail() string {
 	if c.Reason != "" {
 		return c.Reason
 	}
-	return fmt.Sprintf("%.4f against a baseline of %.4f and a limit of %.4f", c.Current, c.Baseline, c.Limit)
+	return fmt.Sprintf("%.4f against a baseline of %.4f and a limit of %.4f, with %s now and %d in the baseline",
+		c.Current, c.Baseline, c.Limit, words.Count(c.CurrentSeeds, "seed"), c.BaselineSeeds)
+}
+
+// change is relative, except for an NLL, whose zero means nothing.
+func (c Comparison) change() string {
+	if metric.Parse(c.Metric).Distance() {
+		return fmt.Sprintf("%+.0f%%", 100*(c.Current/c.Baseline-1))
+	}
+	return fmt.Sprintf("%+.2f", c.Current-c.Baseline)
 }
 
 // Write gives the result as "json", "junit", or a table in any of the tables' formats.
@@ -51,17 +63,20 @@ func (r Result) Write(w io.Writer, format string) error {
 func (r Result) table() tables.Table {
 	t := tables.Table{
 		Title:  fmt.Sprintf("Gate for %s: %s", r.Experiment, r.Verdict),
-		Header: tables.Texts("Cell", "Metric", "Baseline", "Now", "Change", "Limit", "Verdict"),
-		Notes:  []string{r.headline(), "Scores are geometric means over seeds; lower is better."},
+		Header: tables.Texts("Cell", "Metric", "Baseline", "Now", "Change", "Limit", "Seeds (baseline, now)", "Verdict"),
+		Notes:  []string{r.headline(), "Scores are means over seeds, geometric ones for an MMD; lower is better."},
+	}
+	if len(r.Blind) > 0 {
+		t.Notes = append(t.Notes, "Not compared, since noise or one repeated point scores nearly as well as real data: "+strings.Join(r.Blind, ", ")+".")
 	}
 	for _, verdict := range []Verdict{Incomparable, Regression, Improved, Pass} {
 		for _, c := range r.with(verdict) {
 			if c.Reason != "" {
-				t.AddText(c.String(), c.Metric, "", "", "", "", fmt.Sprintf("%s: %s", verdict, c.Reason))
+				t.AddText(c.String(), c.Metric, "", "", "", "", "", fmt.Sprintf("%s: %s", verdict, c.Reason))
 				continue
 			}
 			t.AddText(c.String(), c.Metric, fmt.Sprintf("%.4f", c.Baseline), fmt.Sprintf("%.4f", c.Current),
-				fmt.Sprintf("%+.0f%%", 100*(c.Current/c.Baseline-1)), fmt.Sprintf("%.4f", c.Limit), string(verdict))
+				c.change(), fmt.Sprintf("%.4f", c.Limit), fmt.Sprintf("%d, %d", c.BaselineSeeds, c.CurrentSeeds), string(verdict))
 		}
 	}
 	return t
