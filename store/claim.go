@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/rmfbench/rmfbench/internal/metric"
 )
 
 // Progress is how far a run has come.
@@ -26,7 +29,7 @@ type Outcome struct {
 	Progress
 	Status  Status // anything but Running
 	Error   string
-	Metrics map[string]float64
+	Metrics map[string]float64 // Deprecated: use Claim.Evaluated.
 	Outside bool
 }
 
@@ -38,35 +41,63 @@ type Claim struct {
 	lock  *flock.Flock
 }
 
-// Claim begins a run, or takes up one that was interrupted or failed. The error
-// wraps ErrBusy if a live process has the run, this one included, and is
-// ErrFinished if it has a result.
+// Claim begins a run, or takes up one that was interrupted or failed, which keeps
+// its evaluations. The error is ErrFinished if the run has a result, and wraps
+// ErrBusy if a live process has it, this one included.
 func (s *Store) Claim(identity Identity, provenance Provenance, experiment string) (*Claim, error) {
+	return s.take(identity.Key, func(r *Run) error {
+		if r.Status.IsResult() {
+			return ErrFinished
+		}
+		identity.Scorer = cmp.Or(identity.Scorer, r.Scorer)
+		r.Identity, r.Provenance, r.Experiment = identity, provenance, experiment
+		r.Status, r.Error, r.Finished, r.Host = Running, "", time.Time{}, s.host
+		return nil
+	})
+}
+
+// Reopen claims a done run for more evaluations. It stays done, however the claim
+// ends. The error wraps ErrBusy if a live process has the run, and ErrNotFound if
+// there is no such done run.
+func (s *Store) Reopen(key string) (*Claim, error) {
+	return s.take(key, func(r *Run) error {
+		if r.Status != Done {
+			return fmt.Errorf("a done run with the key %s is %w %s", key, ErrNotFound, s.name)
+		}
+		return nil
+	})
+}
+
+// take claims a run, once begin has accepted it and made its changes. A new run has the ID 0 there.
+func (s *Store) take(key string, begin func(*Run) error) (*Claim, error) {
 	c := &Claim{store: s}
 	err := s.write(func(tx *sql.Tx) error {
-		earlier, found, err := s.current(tx, identity.Key)
-		switch {
-		case err != nil:
+		earlier, err := s.current(tx, key)
+		if err != nil {
 			return err
-		case earlier.Status.IsResult():
-			return ErrFinished
-		case earlier.Status == Running:
-			return busy(earlier)
-		case !found:
-			earlier.Started = now()
-			_ = os.Remove(s.CheckpointPath(identity.Key)) // of a run whose curves are gone
 		}
 		c.run = earlier
-		c.run.Identity, c.run.Provenance, c.run.Experiment = identity, provenance, experiment
-		c.run.Status, c.run.Error, c.run.Finished, c.run.Host = Running, "", time.Time{}, s.host
+		if err := begin(&c.run); err != nil {
+			return err
+		}
+		if earlier.claimed {
+			return fmt.Errorf("run %d is %w on %s", earlier.ID, ErrBusy, earlier.Host)
+		}
+		if earlier.ID == 0 {
+			c.run.Started = now()
+			_ = os.Remove(s.CheckpointPath(key)) // of a run whose curves are gone
+			if err := s.removeFiles(tx); err != nil {
+				return err
+			}
+		}
 		if err := putRun(tx, &c.run); err != nil {
 			return err
 		}
 		if c.lock, err = s.lock(c.run.ID); err != nil {
 			return err
 		}
-		s.tidy(identity.Key, Running)
-		_, err = tx.Exec(`UPDATE runs SET lock = ? WHERE id = ?`, c.lockName(), c.run.ID)
+		s.tidy(key, c.run.Status)
+		_, err = tx.Exec(`UPDATE runs SET lock = ?, host = ? WHERE id = ?`, c.lockName(), s.host, c.run.ID)
 		return err
 	})
 	if err != nil {
@@ -78,8 +109,6 @@ func (s *Store) Claim(identity Identity, provenance Provenance, experiment strin
 	s.claims.Store(c, nil)
 	return c, nil
 }
-
-func busy(r Run) error { return fmt.Errorf("run %d is %w on %s", r.ID, ErrBusy, r.Host) }
 
 func (c *Claim) lockName() string { return filepath.Base(c.lock.Path()) }
 
@@ -100,14 +129,17 @@ func (c *Claim) write(f func(*sql.Tx) error) error {
 	})
 }
 
-// Rewind takes the run back to a checkpoint: it drops the curves' points after that step.
+// Rewind takes the run back to a checkpoint, or to step 0, before its model is made
+// again. It drops the curves' points after that step, and every evaluation.
 func (c *Claim) Rewind(step int) error {
 	return c.write(func(tx *sql.Tx) error {
 		if _, err := tx.Exec(`DELETE FROM curves WHERE run = ? AND step > ?`, c.run.ID, step); err != nil {
 			return err
 		}
-		_, err := tx.Exec(`UPDATE runs SET steps = max(0, ?) WHERE id = ?`, step, c.run.ID)
-		return err
+		if _, err := tx.Exec(`UPDATE runs SET steps = max(0, ?) WHERE id = ?`, step, c.run.ID); err != nil {
+			return err
+		}
+		return dropEvaluations(tx, c.run.ID)
 	})
 }
 
@@ -125,29 +157,68 @@ func (c *Claim) log(tx *sql.Tx, p Progress) error {
 	return putCurves(tx, c.run.ID, p.Curves)
 }
 
-// SaveSamples keeps points for figures. Call it before Finish.
+// SaveSamples keeps points for figures. Call it before Evaluated, for the evaluation that drew them.
 func (c *Claim) SaveSamples(p Points) error {
 	return c.store.explain(writePoints(c.store.samplesPath(c.run.Key), p))
 }
 
+// SavePoints keeps points that stand for the model of an outside run, so that any
+// scorer can score them. Call it before Evaluated.
+func (c *Claim) SavePoints(name string, p Points) error {
+	return c.store.explain(writePoints(c.store.pointsPath(c.run.Key, name), p))
+}
+
+// Evaluated stores an evaluation, in place of any of that name and scorer, and makes
+// that scorer the run's latest. The model must be on disk by then.
+func (c *Claim) Evaluated(e Evaluation) error {
+	e.finished = now()
+	return c.write(func(tx *sql.Tx) error {
+		if err := putEvaluation(tx, c.run.ID, e); err != nil || e.Scorer == "" {
+			return err
+		}
+		_, err := tx.Exec(`UPDATE runs SET scorer = ? WHERE id = ?`, e.Scorer, c.run.ID)
+		return err
+	})
+}
+
 // Finish stores the outcome in one transaction and ends the claim, even if it
-// fails: the run then reads as interrupted. A result removes the run's checkpoint.
+// fails: the run then reads as interrupted. A result removes the run's checkpoint,
+// and a diverged run keeps no evaluations. A reopened run takes only the Progress.
 func (c *Claim) Finish(o Outcome) error {
 	return c.end(o.Status, func(tx *sql.Tx) error {
 		if o.Status == Running {
 			return errors.New("a run cannot finish as running")
 		}
+		if err := c.log(tx, o.Progress); err != nil || c.run.Status != Running {
+			return err
+		}
+		if o.Status == Diverged {
+			if err := dropEvaluations(tx, c.run.ID); err != nil {
+				return err
+			}
+		}
+		bySource := map[string]map[string]float64{}
+		for name, value := range o.Metrics {
+			source := metric.Parse(name).Source()
+			if bySource[source] == nil {
+				bySource[source] = map[string]float64{}
+			}
+			bySource[source][name] = value
+		}
+		for source, metrics := range bySource {
+			e := Evaluation{Name: source, Metrics: metrics, finished: now()}
+			if source != metric.Training {
+				e.Scorer = c.run.Scorer
+			}
+			if err := putEvaluation(tx, c.run.ID, e); err != nil {
+				return err
+			}
+		}
 		var finished time.Time
 		if o.Status != Interrupted {
 			finished = now()
 		}
-		if err := c.log(tx, o.Progress); err != nil {
-			return err
-		}
-		if err := putMetrics(tx, c.run.ID, o.Metrics); err != nil {
-			return err
-		}
-		_, err := tx.Exec(`UPDATE runs SET status = ?, error = ?, outside = ?, finished = ?, lock = NULL WHERE id = ?`,
+		_, err := tx.Exec(`UPDATE runs SET status = ?, error = ?, outside = ?, finished = ? WHERE id = ?`,
 			o.Status, o.Error, o.Outside, timeText{&finished}, c.run.ID)
 		return err
 	})
@@ -156,17 +227,23 @@ func (c *Claim) Finish(o Outcome) error {
 // end runs the claim's last transaction, which gives the run that status.
 func (c *Claim) end(status Status, last func(*sql.Tx) error) error {
 	c.store.claims.Delete(c)
-	if err := c.write(last); err != nil {
+	if err := c.write(func(tx *sql.Tx) error {
+		if _, err := tx.Exec(`UPDATE runs SET lock = NULL, host = ? WHERE id = ?`, c.run.Host, c.run.ID); err != nil {
+			return err
+		}
+		return last(tx)
+	}); err != nil {
 		_ = c.lock.Close() // its file stays, as a killed process's would
 		return err
 	}
 	if status.IsResult() { // any other run may have its next claim already
-		c.store.tidy(c.run.Key, status)
+		_ = os.Remove(c.store.CheckpointPath(c.run.Key)) // it only wastes space
 	}
 	return unlock(c.lock)
 }
 
-// Close leaves the run interrupted. After Finish it does nothing, so it can be deferred.
+// Close leaves the run interrupted, unless it was reopened. After Finish it does
+// nothing, so it can be deferred.
 func (c *Claim) Close() error {
 	if _, open := c.store.claims.LoadAndDelete(c); !open {
 		return nil

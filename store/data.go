@@ -7,11 +7,11 @@ import (
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
 
-const dataColumns = `key, name, title, hash, split_seed, manifold, ambient, coords, train, val, test, skipped, classes, notes`
+const dataColumns = `key, name, title, hash, split_seed, manifold, ambient, coords, train, val, test, skipped, classes, notes, paper, split, format`
 
 func (d *Data) fields() []any {
 	return []any{&d.Key, &d.Name, &d.Title, &d.Hash, &d.SplitSeed, &d.Manifold, &d.Ambient, &d.Coords,
-		&d.Train, &d.Val, &d.Test, &d.Skipped, jsonText{&d.Classes}, jsonText{&d.Notes}}
+		&d.Train, &d.Val, &d.Test, &d.Skipped, jsonText{&d.Classes}, jsonText{&d.Notes}, &d.Paper, &d.Split, &d.Format}
 }
 
 // SaveData describes a split, and keeps its test points unless they are there already.
@@ -62,6 +62,7 @@ func (s *Store) SaveReferences(dataKey, scorer string, references map[string]flo
 	return s.putReferences(values)
 }
 
+// putReferences only fills a cache, so it upgrades no store.
 func (s *Store) putReferences(values []any) error {
-	return s.write(func(tx *sql.Tx) error { return insert(tx, "data_metrics", "data, scorer, name, value", values) })
+	return s.writeAsIs(func(tx *sql.Tx) error { return insert(tx, "data_metrics", "data, scorer, name, value", values) })
 }

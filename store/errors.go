@@ -33,13 +33,13 @@ const (
 )
 
 func isFull(err error) bool {
-	code, cause := dissect(err)
+	code, cause := resultCode(err)
 	return code == codeFull || errors.Is(cause, syscall.ENOSPC) || errors.Is(cause, syscall.EDQUOT) || errors.Is(cause, syscall.EFBIG)
 }
 
 // explain turns the errors of SQLite and the file system into advice.
 func (s *Store) explain(err error) error {
-	code, cause := dissect(err)
+	code, cause := resultCode(err)
 	switch {
 	case err == nil, fault.IsInput(err):
 		return err

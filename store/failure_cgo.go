@@ -8,9 +8,9 @@ import (
 	"github.com/mattn/go-sqlite3"
 )
 
-// dissect returns SQLite's result code, or 0 if err is not from SQLite, and the
+// resultCode returns SQLite's result code, or 0 if err is not from SQLite, and the
 // operating system's error behind it, or else err itself.
-func dissect(err error) (code int, cause error) {
+func resultCode(err error) (code int, cause error) {
 	failure, _ := errors.AsType[sqlite3.Error](err)
 	if failure.SystemErrno != 0 {
 		return int(failure.Code), failure.SystemErrno

@@ -4,4 +4,4 @@ package store
 
 // Without cgo the package builds, for checks of other platforms, but the driver
 // refuses to open anything and says why.
-func dissect(err error) (code int, cause error) { return 0, err }
+func resultCode(err error) (code int, cause error) { return 0, err }

@@ -5,16 +5,17 @@ import (
 	_ "embed" // for the schema
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
 
 // The marks in the file's header. Every later release must open every earlier
-// version, which testdata/version-1.sql holds it to.
+// version, which the frozen stores in testdata hold it to.
 const (
 	applicationID = 0x524d4642 // "RMFB"
-	formatVersion = 1
+	formatVersion = 2
 )
 
 //go:embed schema.sql
@@ -37,49 +38,52 @@ func (s *Store) inspect(thorough bool) (empty bool, err error) {
 	}
 	// The last writable connection to close folds a left-over log into the file,
 	// while a read-only one would leave a new log behind.
-	db := sql.OpenDB(connector(func() string { return s.source("deferred", s.barred != nil || exists(s.path+"-wal")) }))
+	db := sql.OpenDB(connector(func() string { return s.source("deferred", s.readOnly != nil || exists(s.path+"-wal")) }))
 	defer db.Close()
-	err = transact(db, func(tx *sql.Tx) error {
-		if empty, err = s.identify(tx); err != nil || empty || !thorough {
+	err = transact(db, (*sql.Tx).Rollback, func(tx *sql.Tx) error {
+		version, err := s.identify(tx)
+		if empty, s.old = version == 0, version == 1; err != nil || !thorough {
 			return err
 		}
-		return s.check(tx, info.Size())
+		return s.check(tx, tables[version], info.Size())
 	})
 	return empty, err
 }
 
-func (s *Store) identify(tx *sql.Tx) (empty bool, err error) {
-	var id, version, objects int
-	err = tx.QueryRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`).Scan(&id, &version, &objects)
-	switch {
-	case err != nil:
-		return false, err
-	case id == 0 && version == 0 && objects == 0:
-		return true, nil
-	case id != applicationID:
-		return false, s.foreign()
-	case version > formatVersion:
-		return false, fault.Input("the store %s has format %d, and this bench reads up to %d; install a newer one, or name another store with --db",
-			s.name, version, formatVersion)
-	}
-	for _, table := range tableNames {
-		if err := tx.QueryRow(`SELECT count(*) FROM sqlite_schema WHERE name = ?`, table).Scan(&objects); err != nil {
-			return false, err
-		} else if objects == 0 {
-			return false, s.damaged("it has no table " + table)
-		}
-	}
-	return false, nil
+// tables lists those of each format version.
+var tables = map[int][]string{
+	1: {"data", "data_metrics", "runs", "metrics", "sweeps", "entries", "curves"},
+	2: {"data", "data_metrics", "runs", "evaluations", "scores", "sweeps", "entries", "sources", "removed", "curves"},
 }
 
-var tableNames = []string{"data", "data_metrics", "runs", "metrics", "sweeps", "entries", "curves"}
+// identify returns the store's format version, or 0 if the file is still empty.
+func (s *Store) identify(tx *sql.Tx) (version int, err error) {
+	var id int
+	var objects []string
+	err = tx.QueryRow(`SELECT application_id, user_version, (SELECT json_group_array(name) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&id, &version, jsonText{&objects})
+	switch {
+	case err != nil, id == 0 && version == 0 && objects == nil:
+		return 0, err
+	case id != applicationID, version < 1:
+		return 0, s.foreign()
+	case version > formatVersion:
+		return 0, fault.Input("the store %s has format %d, and this bench reads up to %d; install a newer one, or name another store with --db",
+			s.name, version, formatVersion)
+	}
+	for _, table := range tables[version] {
+		if !slices.Contains(objects, table) {
+			return 0, s.damaged("it has no table " + table)
+		}
+	}
+	return version, nil
+}
 
 // check walks the file's pages. In a large store it leaves out the curves, which
 // are nearly all of it; damage there shows when they are used.
-func (s *Store) check(tx *sql.Tx, size int64) error {
+func (s *Store) check(tx *sql.Tx, tables []string, size int64) error {
 	const large = 16 << 20
-	for _, table := range tableNames {
+	for _, table := range tables {
 		if table == "curves" && size > large {
 			continue
 		}
@@ -104,12 +108,17 @@ func (s *Store) create() error {
 		return err
 	}
 	return s.write(func(tx *sql.Tx) error {
-		if empty, err := s.identify(tx); err != nil || !empty {
+		version, err := s.identify(tx)
+		if s.old = version == 1; err != nil || version > 0 {
 			return err
 		}
-		_, err := tx.Exec(schema + fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;", applicationID, formatVersion))
-		return err
+		return writeSchema(tx)
 	})
+}
+
+func writeSchema(tx *sql.Tx) error {
+	_, err := tx.Exec(schema + fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;", applicationID, formatVersion))
+	return err
 }
 
 // chooseJournal sets the journal mode. A write-ahead log is indexed in shared
@@ -129,7 +138,7 @@ func (s *Store) chooseJournal() error {
 		wait = 5 * time.Second
 	}
 	err := patiently(wait, set("delete"))
-	if code, _ := dissect(err); code != codeBusy {
+	if code, _ := resultCode(err); code != codeBusy {
 		return err
 	} else if s.remote {
 		return fault.Input("the store %s is on a network file system and must leave WAL mode; close the programs that have it open", s.name)

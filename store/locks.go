@@ -8,13 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gofrs/flock"
 )
 
-// Each attempt at a run holds a lock on a file of its own, named in the run's
+// Each claim on a run holds a lock on a file of its own, named in the run's
 // row, which the kernel releases however the process ends. The file is created
 // and locked inside the transaction that names it and is never used again, so a
 // reader that tests the lock cannot get in the way of a claim.
@@ -53,7 +54,7 @@ func (s *Store) alive(lock, host string) bool {
 	return s.remote && !s.shard && host != s.host || s.held(lock)
 }
 
-// deadLocks returns the locks of the runs that are stored as running but whose process is gone.
+// deadLocks returns the locks of the runs that are stored as claimed but whose process is gone.
 func (s *Store) deadLocks(tx *sql.Tx) (dead []string, err error) {
 	var lock, host string
 	err = each(tx, `SELECT lock, host FROM runs WHERE lock IS NOT NULL`, nil, []any{&lock, &host}, func() {
@@ -74,7 +75,12 @@ func (s *Store) deadBeforeReading() (dead []string, err error) {
 	return dead, err
 }
 
-const interrupt = `UPDATE runs SET status = 'interrupted', lock = NULL WHERE `
+// allBut is alive for a reader who knows the dead locks.
+func allBut(dead []string) func(lock, host string) bool {
+	return func(lock, _ string) bool { return !slices.Contains(dead, lock) }
+}
+
+const interrupt = `UPDATE runs SET status = iif(status = 'running', 'interrupted', status), lock = NULL WHERE `
 
 // reap marks the runs of dead processes as interrupted and removes what those
 // processes left half done. It needs a write transaction.
@@ -103,12 +109,12 @@ func (s *Store) reap(tx *sql.Tx) error {
 		if name == lock || s.held(name) {
 			continue
 		}
-		if err == nil && status != Running {
+		if err == nil && lock == "" {
 			s.tidy(key, status)
 		}
 		_ = os.Remove(filepath.Join(s.lockFolder(), name)) // it only wastes an inode
 	}
-	return nil
+	return s.removeFiles(tx)
 }
 
 // tidy removes the files that a run of that status has no use for.

@@ -1,5 +1,5 @@
-// Package store keeps sweeps, runs, curves and metrics in one SQLite file, and
-// checkpoints and samples in a folder beside it.
+// Package store keeps sweeps, runs, curves and evaluations in one SQLite file, and
+// models and samples in a folder beside it.
 package store
 
 import "time"
@@ -22,7 +22,7 @@ func Statuses() []Status { return []Status{Done, Running, Interrupted, Diverged,
 // IsResult reports whether a run of this status is never done again.
 func (s Status) IsResult() bool { return s == Done || s == Diverged }
 
-// An Identity is everything that decides a run's numbers, and Key is its hash.
+// An Identity is everything that decides a run's model, and Key is its hash.
 type Identity struct {
 	Key             string
 	Method, Dataset string
@@ -32,8 +32,10 @@ type Identity struct {
 	// Settings are resolved and flat, such as "train.lr", with "engine" among
 	// them. Values are string, bool, float64 or []any of those, as JSON gives them.
 	Settings map[string]any
-	// Code hashes the source that trains the model, and Scorer the source that scores it.
-	Code, Scorer string
+	// Code identifies the code that trains the model.
+	Code string
+	// Scorer identifies the code that gave the run's Metrics. It is no part of Key.
+	Scorer string
 }
 
 // Provenance says where a run came from.
@@ -46,7 +48,7 @@ type Provenance struct {
 	Threads int // the most that the run could use
 }
 
-// A Run is one trained and scored model. Sweeps that plan the same run share it.
+// A Run is one model, with its evaluations by one scorer. Sweeps that plan the same run share it.
 type Run struct {
 	ID int64
 	Identity
@@ -64,11 +66,15 @@ type Run struct {
 	// Outside marks samples that were made elsewhere and stored by bench score.
 	// They belong to no sweep, and stand in the tables of any that has their Data.
 	Outside bool
+	Trial   bool // every sweep that plans it does so for tuning
 	Metrics map[string]float64
 	// Evaluations holds the seconds of each that has ended, by name, metric.Training included.
 	Evaluations map[string]float64
 	// Jackknife holds, for some test metrics, the values with each group of test points left out in turn.
+	// Only LookupAt and SweepRuns read it.
 	Jackknife map[string][]float64
+
+	claimed bool // by a live process, whatever the Status
 }
 
 // A Sweep is one plan: the runs that an experiment file asked for, begun or not.
@@ -79,7 +85,7 @@ type Sweep struct {
 	Command    string   // a shell command that runs what is missing
 	Tables     []int    // the paper's tables and figures that it is meant for;
 	Figures    []int    // both empty means all that fit
-	Select     string   // "val_" and this name the metric that decides a grid
+	Select     string   // "val_" and this name the metric that decides a grid; empty for the leading one
 	Scorer     string   // of its metrics
 	Overrides  []string // the KEY=VALUE of each --set
 	Updated    time.Time
@@ -99,12 +105,12 @@ type Entry struct {
 	// Trial marks a tuning run, which has a seed of its own and is scored on validation
 	// alone. Tuned marks a run that is done only if the trial of its Variant wins.
 	Trial, Tuned bool
-	Evaluations  []string // what the sweep asks of the run
+	Evaluations  []string // what the sweep asks of the run; none stands for whatever it has
 }
 
 // Data describes one split of one dataset.
 type Data struct {
-	Key              string // hashes Name, Hash and SplitSeed
+	Key              string // hashes Name and the points of each part
 	Name, Title      string
 	Hash             string // of the points
 	SplitSeed        uint32
@@ -126,10 +132,10 @@ type Point struct {
 	Value float64
 }
 
-// Curves maps the names "loss", "cosine", "val_mmd" and "val_mmd_fine" to points in step order.
+// Curves maps names such as "loss", "cosine" and "val_mmd" to points in step order.
 type Curves map[string][]Point
 
-// Points are rows of ambient coordinates, kept beside the store for figures.
+// Points are rows of ambient coordinates, kept beside the store.
 type Points struct {
 	Ambient int
 	Values  []float64

@@ -13,18 +13,19 @@ import (
 
 // A Store is safe for concurrent use, by goroutines and by processes.
 type Store struct {
-	name   string // as the user gave it, for messages
-	path   string // absolute and without links, so that all processes agree on its folder of files
-	host   string
-	remote bool // on a network file system
-	shard  bool
-	barred error // why nothing can be written, or nil
+	name     string // as the user gave it, for messages
+	path     string // absolute and without links, so that all processes agree on its folder of files
+	host     string
+	remote   bool // on a network file system
+	shard    bool
+	old      bool  // in format 1 when it was opened
+	readOnly error // why nothing can be written, or nil
 
 	readers, writer *sql.DB
 	claims          sync.Map // *Claim: those that Close must release
 }
 
-// Open opens the store at path for writing, and creates it if there is none. It
+// Open opens the store at path for writing, and creates or upgrades it if need be. It
 // uses a write-ahead log unless the file is on a network file system. A file that
 // is foreign, damaged, newer or unwritable is a fault.Input and stays as it was.
 func Open(path string) (*Store, error) {
@@ -42,13 +43,13 @@ func OpenShard(path string) (*Store, error) {
 }
 
 // OpenExisting opens a store without creating or changing anything, so it works
-// in a read-only folder and on a full disk. If there is no store, the error
-// wraps ErrMissing.
+// in a read-only folder and on a full disk. An older store keeps its format until
+// something is written to it. If there is no store, the error wraps ErrMissing.
 func OpenExisting(path string) (*Store, error) {
 	return open(path, func(s *Store) error {
 		empty, err := s.inspect(false)
 		if isFull(err) { // no room for the index of a log, but results can still be read and rescued
-			s.barred = err
+			s.readOnly = err
 			empty, err = s.inspect(false)
 		}
 		if err == nil && empty {
@@ -70,7 +71,7 @@ func open(path string, start func(*Store) error) (*Store, error) {
 	s.host, _ = os.Hostname() // only ever compared and shown, so it may be empty
 	s.remote = onNetwork(nearest(s.path))
 	if !writable(nearest(s.path)) || !writable(nearest(filepath.Dir(s.path))) {
-		s.barred = s.unwritable(errReadOnly)
+		s.readOnly = s.unwritable(errReadOnly)
 	}
 	s.readers, s.writer = s.pool("deferred"), s.pool("immediate")
 	s.writer.SetMaxOpenConns(1)
@@ -90,8 +91,8 @@ func (s *Store) prepare() error {
 	if err != nil {
 		return err
 	}
-	if s.barred != nil {
-		return s.barred
+	if s.readOnly != nil {
+		return s.readOnly
 	}
 	for _, folder := range []string{s.lockFolder(), s.runFolders(), s.dataFolder()} {
 		if err := os.MkdirAll(folder, 0o777); err != nil {

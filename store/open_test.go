@@ -77,11 +77,11 @@ func TestUnusableFilesAreRefusedAndUnharmed(t *testing.T) {
 		}},
 		"newer": {says: "install a newer one", make: func(path string) {
 			filled(t, path)
-			execute(t, path, `PRAGMA user_version = 2`)
+			execute(t, path, `PRAGMA user_version = 3`)
 		}},
 		"a table dropped": {says: "damaged", make: func(path string) {
 			filled(t, path)
-			execute(t, path, `DROP TABLE metrics`)
+			execute(t, path, `DROP TABLE scores`)
 		}},
 		"truncated": {make: edited(func(b []byte) []byte { return b[:len(b)/2] }), says: "damaged"},
 		"overwritten": {says: "damaged", onlyToOpen: true, make: edited(func(b []byte) []byte {

@@ -21,7 +21,7 @@ func (s *Store) Page(f Filter, order Order, offset, limit int) (runs []Run, tota
 		return nil, 0, err
 	}
 	condition, args := f.where()
-	from := ` FROM (SELECT *, iif(lock` + among + `, 'interrupted', status) AS state FROM runs) runs WHERE ` + condition
+	from := ` FROM (SELECT *, iif(status = 'running' AND lock` + among + `, 'interrupted', status) AS state FROM runs) runs WHERE ` + condition
 	args = append([]any{jsonText{dead}}, args...)
 	if len(f.Statuses) > 0 {
 		from, args = from+` AND state`+among, append(args, jsonText{f.Statuses})
@@ -35,7 +35,7 @@ func (s *Store) Page(f Filter, order Order, offset, limit int) (runs []Run, tota
 		if err != nil || len(ids) == 0 {
 			return err
 		}
-		runs, err = selectRuns(tx, Filter{IDs: ids}, func(lock, _ string) bool { return !slices.Contains(dead, lock) })
+		runs, err = selectRuns(tx, Filter{IDs: ids}, allBut(dead), scope{})
 		slices.SortFunc(runs, func(a, b Run) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
 		return err
 	})
@@ -49,7 +49,7 @@ func (o Order) clause() (clause string, args []any) {
 	case "status":
 		clause = "state"
 	default:
-		clause, args = `(SELECT value FROM metrics WHERE run = runs.id AND name = ?)`, []any{o.By}
+		clause, args = `(SELECT value FROM scores WHERE run = runs.id AND scorer IN ('', runs.scorer) AND name = ?)`, []any{o.By}
 	}
 	if o.Descending {
 		clause += ` DESC`

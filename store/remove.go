@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
@@ -18,8 +17,8 @@ type Removal struct {
 	Sweeps int   // removed
 }
 
-// Remove deletes the runs that match, with their curves and files, and gives the
-// space back. It refuses an empty filter and spares live runs. A filter on
+// Remove deletes the runs that match, with their evaluations, curves and files, and
+// gives the space back. It refuses an empty filter and spares live runs. A filter on
 // experiments also spares the runs that another experiment plans, and if it
 // filters on nothing else, the experiments' sweeps go as well. If dry, nothing changes.
 func (s *Store) Remove(f Filter, dry bool) (removal Removal, err error) {
@@ -35,7 +34,7 @@ func (s *Store) Remove(f Filter, dry bool) (removal Removal, err error) {
 		err = s.read(plan)
 		return removal, err
 	}
-	if s.remote && s.barred == nil { // it may have been copied here in WAL mode
+	if s.remote && s.readOnly == nil { // it may have been copied here in WAL mode
 		if err := s.chooseJournal(); err != nil {
 			return removal, s.explain(err)
 		}
@@ -49,11 +48,16 @@ func (s *Store) Remove(f Filter, dry bool) (removal Removal, err error) {
 		return Removal{}, err
 	}
 	// Files go once their rows are gone for good, so that no result is left without its model.
-	return removal, s.write(s.reclaim)
+	return removal, s.write(func(tx *sql.Tx) error {
+		if err := s.removeFiles(tx); err != nil {
+			return err
+		}
+		return each(tx, `PRAGMA incremental_vacuum`, nil, nil, func() {}) // each step frees a page
+	})
 }
 
 func (s *Store) planRemoval(tx *sql.Tx, f Filter) (removal Removal, sweeps []int64, err error) {
-	runs, err := selectRuns(tx, f, s.alive)
+	runs, err := selectRuns(tx, f, s.alive, scope{})
 	if err != nil {
 		return removal, nil, err
 	}
@@ -67,7 +71,7 @@ func (s *Store) planRemoval(tx *sql.Tx, f Filter) (removal Removal, sweeps []int
 	for _, r := range runs {
 		if _, isShared := slices.BinarySearch(shared, r.ID); isShared {
 			removal.Shared = append(removal.Shared, r)
-		} else if r.Status == Running {
+		} else if r.claimed {
 			removal.Live = append(removal.Live, r)
 		} else {
 			removal.Runs = append(removal.Runs, r)
@@ -82,64 +86,51 @@ func (s *Store) planRemoval(tx *sql.Tx, f Filter) (removal Removal, sweeps []int
 }
 
 func removeRows(tx *sql.Tx, f Filter, removal Removal, sweeps []int64) error {
-	if _, err := tx.Exec(`DELETE FROM runs WHERE id`+among, jsonText{idsOf(removal.Runs)}); err != nil || len(sweeps) == 0 {
-		return err
-	}
 	data, err := column[string](tx, `SELECT DISTINCT data FROM entries WHERE sweep`+among, jsonText{sweeps})
 	if err != nil {
 		return err
 	}
-	const unused = ` IN (SELECT value FROM json_each(?) EXCEPT SELECT data FROM runs EXCEPT SELECT data FROM entries)`
-	for _, step := range []struct {
-		statement string
-		list      any
-	}{
-		{`DELETE FROM sweeps WHERE id` + among, sweeps},
-		{`UPDATE runs SET experiment = coalesce((SELECT s.experiment FROM entries JOIN sweeps s ON s.id = sweep
-			WHERE run_key = runs.key ORDER BY updated DESC), experiment) WHERE experiment` + among, f.Experiments},
-		{`DELETE FROM data WHERE key` + unused, data},
-		{`DELETE FROM data_metrics WHERE data` + unused, data},
-	} {
-		if _, err := tx.Exec(step.statement, jsonText{step.list}); err != nil {
-			return err
+	runs := make([]string, len(removal.Runs))
+	for i, r := range removal.Runs {
+		runs[i] = r.Key
+	}
+	exec := func(statement string, list any) {
+		if err == nil {
+			_, err = tx.Exec(statement, jsonText{list})
 		}
 	}
-	return nil
+	exec(`INSERT INTO removed SELECT 'runs', value FROM json_each(?)`, runs)
+	exec(`DELETE FROM runs WHERE key`+among, runs)
+	if len(sweeps) == 0 {
+		return err
+	}
+	const unused = ` IN (SELECT value FROM json_each(?) EXCEPT SELECT data FROM runs EXCEPT SELECT data FROM entries)`
+	exec(`DELETE FROM sweeps WHERE id`+among, sweeps)
+	exec(`UPDATE runs SET experiment = coalesce((SELECT s.experiment FROM entries JOIN sweeps s ON s.id = sweep
+		WHERE run_key = runs.key ORDER BY updated DESC), experiment) WHERE experiment`+among, f.Experiments)
+	exec(`INSERT INTO removed SELECT 'data', key FROM data WHERE key`+unused, data)
+	exec(`DELETE FROM data WHERE key`+unused, data)
+	exec(`DELETE FROM data_metrics WHERE data`+unused, data)
+	if err == nil {
+		_, err = tx.Exec(`DELETE FROM sources WHERE NOT EXISTS (SELECT 1 FROM data)`)
+	}
+	return err
 }
 
-// reclaim removes the files that no row refers to, and shrinks the database.
-func (s *Store) reclaim(tx *sql.Tx) error {
-	for _, kind := range []struct {
-		table, folder string
-		path          func(key string) string
-	}{{"runs", s.runFolders(), s.RunFolder}, {"data", s.dataFolder(), s.testPath}} {
-		keys, err := column[string](tx, `SELECT key FROM `+kind.table)
+// removeFiles deletes the files of the rows that were removed, and no others: the
+// folder may hold those of a store that had this one's name before.
+func (s *Store) removeFiles(tx *sql.Tx) error {
+	for table, path := range map[string]func(key string) string{"runs": s.RunFolder, "data": s.testPath} {
+		keys, err := column[string](tx, `SELECT key FROM removed WHERE kind = ? AND key NOT IN (SELECT key FROM `+table+`)`, table)
 		if err != nil {
 			return err
 		}
-		wanted := make(map[string]bool, len(keys))
 		for _, key := range keys {
-			wanted[kind.path(key)] = true
-		}
-		names, err := list(kind.folder)
-		if err != nil {
-			return err
-		}
-		for _, name := range names {
-			if path := filepath.Join(kind.folder, name); !wanted[path] {
-				if err := os.RemoveAll(path); err != nil {
-					return err
-				}
+			if err := os.RemoveAll(path(key)); err != nil {
+				return err
 			}
 		}
 	}
-	return each(tx, `PRAGMA incremental_vacuum`, nil, nil, func() {}) // each step frees a page
-}
-
-func idsOf(runs []Run) []int64 {
-	ids := make([]int64, len(runs))
-	for i, r := range runs {
-		ids[i] = r.ID
-	}
-	return ids
+	_, err := tx.Exec(`DELETE FROM removed WHERE true`) // without a condition, it would write even if there were no rows
+	return err
 }

@@ -12,25 +12,44 @@ import (
 
 // Runs returns the runs that match, oldest first. One whose process has died is
 // Interrupted, whatever its row says.
-func (s *Store) Runs(f Filter) (runs []Run, err error) {
+func (s *Store) Runs(f Filter) ([]Run, error) { return s.runs(f, scope{}) }
+
+func (s *Store) runs(f Filter, in scope) (runs []Run, err error) {
 	dead, err := s.deadBeforeReading()
 	if err != nil {
 		return nil, err
 	}
 	err = s.read(func(tx *sql.Tx) error {
-		runs, err = selectRuns(tx, f, func(lock, _ string) bool { return !slices.Contains(dead, lock) })
+		runs, err = selectRuns(tx, f, allBut(dead), in)
 		return err
 	})
 	return runs, err
 }
 
-// Lookup returns, by key, those of the runs that have begun.
-func (s *Store) Lookup(keys []string) (map[string]Run, error) {
+// Lookup returns, by key, those of the runs that have begun, each with its latest scorer's evaluations.
+func (s *Store) Lookup(keys []string) (map[string]Run, error) { return s.lookup(keys, scope{}) }
+
+// LookupAt is Lookup with the evaluations of that scorer, and their Jackknife.
+func (s *Store) LookupAt(keys []string, scorer string) (map[string]Run, error) {
+	return s.lookup(keys, scope{scorer: scorer, jackknife: true})
+}
+
+// SweepRuns is LookupAt for a sweep's runs and scorer, with only their training and
+// the evaluations that its entries ask for.
+func (s *Store) SweepRuns(w Sweep) (map[string]Run, error) {
+	asked := map[string][]string{}
+	for _, e := range w.Entries {
+		asked[e.Run] = append(asked[e.Run], e.Evaluations...)
+	}
+	return s.lookup(slices.Collect(maps.Keys(asked)), scope{scorer: w.Scorer, asked: asked, jackknife: true})
+}
+
+func (s *Store) lookup(keys []string, in scope) (map[string]Run, error) {
 	found := make(map[string]Run, len(keys))
 	if len(keys) == 0 {
 		return found, nil
 	}
-	runs, err := s.Runs(Filter{Keys: keys})
+	runs, err := s.runs(Filter{Keys: keys}, in)
 	for _, r := range runs {
 		found[r.Key] = r
 	}
@@ -64,13 +83,13 @@ func (s *Store) Find(idOrKeyPrefix string) (Run, error) {
 	return Run{}, fault.Input("run %.100q is %w %s; bench runs lists the ids", idOrKeyPrefix, ErrNotFound, s.name)
 }
 
-// current returns a run as it stands within a write transaction.
-func (s *Store) current(tx *sql.Tx, key string) (r Run, found bool, err error) {
-	runs, err := selectRuns(tx, Filter{Keys: []string{key}}, s.alive)
+// current returns a run as it stands within a transaction. Its ID is 0 if the store lacks it.
+func (s *Store) current(tx *sql.Tx, key string) (Run, error) {
+	runs, err := selectRuns(tx, Filter{Keys: []string{key}}, s.alive, scope{})
 	if len(runs) == 0 {
-		return Run{}, false, err
+		return Run{}, err
 	}
-	return runs[0], true, err
+	return runs[0], err
 }
 
 // Experiments returns the names of all that have a sweep or a run, sorted.
@@ -91,27 +110,16 @@ func (r *Run) fields() []any {
 		timeText{&r.Started}, timeText{&r.Finished}, &r.Data, &r.Code, &r.Scorer, &r.Commit, &r.Dirty, &r.Engine, &r.ISA, &r.CPU, &r.Threads, &r.Host}
 }
 
-// putRun writes a run's own row, without a lock, and sets its ID.
+// putRun writes a run's own row, but for its lock, and sets its ID.
 func putRun(tx *sql.Tx, r *Run) (err error) {
 	if r.Settings == nil {
 		r.Settings = map[string]any{}
 	}
-	r.ID, err = upsert(tx, "runs", r.Key, runColumns+", settings, lock", append(r.fields(), jsonText{r.Settings}, nil))
+	r.ID, err = upsert(tx, "runs", r.Key, runColumns+", settings", append(r.fields(), jsonText{r.Settings}))
 	return err
 }
 
-func putMetrics(tx *sql.Tx, runID int64, metrics map[string]float64) error {
-	if _, err := tx.Exec(`DELETE FROM metrics WHERE run = ?`, runID); err != nil {
-		return err
-	}
-	var values []any
-	for name, value := range metrics {
-		values = append(values, runID, name, value)
-	}
-	return insert(tx, "metrics", "run, name, value", values)
-}
-
-func selectRuns(tx *sql.Tx, f Filter, alive func(lock, host string) bool) ([]Run, error) {
+func selectRuns(tx *sql.Tx, f Filter, alive func(lock, host string) bool, in scope) ([]Run, error) {
 	var (
 		runs           []Run
 		texts          []string
@@ -121,7 +129,7 @@ func selectRuns(tx *sql.Tx, f Filter, alive func(lock, host string) bool) ([]Run
 	condition, args := f.where()
 	err := each(tx, `SELECT `+runColumns+`, id, key, settings, coalesce(lock, '') FROM runs WHERE `+condition+` ORDER BY id`,
 		args, append(r.fields(), &r.ID, &r.Key, &settings, &lock), func() {
-			if r.Status == Running && !alive(lock, r.Host) {
+			if r.claimed = lock != "" && alive(lock, r.Host); r.Status == Running && !r.claimed {
 				r.Status = Interrupted
 			}
 			if len(f.Statuses) == 0 || slices.Contains(f.Statuses, r.Status) {
@@ -143,35 +151,35 @@ func selectRuns(tx *sql.Tx, f Filter, alive func(lock, host string) bool) ([]Run
 		runs[i].Settings = maps.Clone(settings)
 	}
 	runs = slices.DeleteFunc(runs, func(r Run) bool { return !f.admits(r.Settings) })
-	return runs, complete(tx, runs)
-}
-
-// complete reads the runs' Metrics, Experiments and LatestIn.
-func complete(tx *sql.Tx, runs []Run) error {
 	byID := make(map[int64]*Run, len(runs))
 	for i := range runs {
-		r := &runs[i]
-		byID[r.ID] = r
-		r.Metrics = map[string]float64{}
+		byID[runs[i].ID] = &runs[i]
+	}
+	if err := in.fill(tx, byID); err != nil {
+		return nil, err
+	}
+	return runs, fillExperiments(tx, byID)
+}
+
+// fillExperiments reads the runs' Experiments, LatestIn and Trial.
+func fillExperiments(tx *sql.Tx, byID map[int64]*Run) error {
+	for _, r := range byID {
 		if r.Experiment != "" {
 			r.Experiments = []string{r.Experiment}
 		}
 	}
 	var (
-		id    int64
-		name  string
-		value measured
+		id            int64
+		name          string
+		latest, trial bool
+		reported      = map[int64]bool{}
 	)
-	args := []any{jsonText{idsOf(runs)}}
-	if err := each(tx, `SELECT run, name, value FROM metrics WHERE run`+among, args, []any{&id, &name, &value}, func() {
-		byID[id].Metrics[name] = float64(value)
-	}); err != nil {
-		return err
-	}
-	var latest bool
-	return each(tx, `SELECT r.id, s.experiment, max(`+isLatest+`) FROM runs r JOIN entries ON run_key = r.key JOIN sweeps s ON s.id = sweep
-		WHERE r.id`+among+` GROUP BY 1, 2 ORDER BY 1, 2`, args, []any{&id, &name, &latest}, func() {
+	args := []any{jsonText{slices.Collect(maps.Keys(byID))}}
+	return each(tx, `SELECT r.id, s.experiment, max(`+isLatest+`), min(trial) FROM runs r JOIN entries ON run_key = r.key JOIN sweeps s ON s.id = sweep
+		WHERE r.id`+among+` GROUP BY 1, 2 ORDER BY 1, 2`, args, []any{&id, &name, &latest, &trial}, func() {
 		r := byID[id]
+		reported[id] = reported[id] || !trial
+		r.Trial = !reported[id]
 		if name != r.Experiment {
 			r.Experiments = append(r.Experiments, name)
 		}

@@ -23,30 +23,31 @@ const patience = 5 * time.Minute
 type connector func() string
 
 func (c connector) Connect(context.Context) (driver.Conn, error) { return c.Driver().Open(c()) }
-func (connector) Driver() driver.Driver                          { return &sqlite3.SQLiteDriver{} }
+
+func (connector) Driver() driver.Driver { return &sqlite3.SQLiteDriver{ConnectHook: addFunctions} }
 
 // pool returns connections whose transactions begin in that way.
 func (s *Store) pool(begin string) *sql.DB {
-	db := sql.OpenDB(connector(func() string { return s.source(begin, s.barred != nil) }))
-	if s.barred != nil {
+	db := sql.OpenDB(connector(func() string { return s.source(begin, s.readOnly != nil) }))
+	if s.readOnly != nil {
 		db.SetMaxIdleConns(0) // an immutable connection would never see the owner's next write
 	}
 	return db
 }
 
-func (s *Store) source(begin string, readOnly bool) string {
+func (s *Store) source(begin string, onlyRead bool) string {
 	query := url.Values{
 		"_txlock":       {begin},
 		"_busy_timeout": {strconv.FormatInt(patience.Milliseconds(), 10)},
 		"_foreign_keys": {"on"},
 		"_synchronous":  {"full"}, // a checkpoint on disk must not outlive the curves before it
 	}
-	if readOnly {
+	if onlyRead {
 		query.Set("mode", "ro")
 	}
 	// Reading in WAL mode needs a log and its index beside the file. If nothing is
 	// in a log, nobody is writing, and the file is complete.
-	if s.barred != nil && isEmpty(s.path+"-wal") && isEmpty(s.path+"-journal") {
+	if s.readOnly != nil && isEmpty(s.path+"-wal") && isEmpty(s.path+"-journal") {
 		query.Set("immutable", "1")
 	}
 	path := "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/") // a drive letter needs the slash too
@@ -58,20 +59,23 @@ func isEmpty(path string) bool {
 	return err != nil || info.Size() == 0
 }
 
-// read runs f on one snapshot of the store.
+// read runs f on one snapshot of the store, which it sees in the present format.
 func (s *Store) read(f func(*sql.Tx) error) error {
-	return s.explain(transact(s.readers, f))
+	return s.explain(transact(s.readers, (*sql.Tx).Rollback, s.ifOld(overlay, f)))
 }
 
-// write runs f as the store's only writer, and commits unless it fails.
-func (s *Store) write(f func(*sql.Tx) error) error {
-	if s.barred != nil {
-		return s.explain(s.barred)
+// write runs f as the store's only writer, and commits unless it fails. An older
+// store is upgraded in the same transaction.
+func (s *Store) write(f func(*sql.Tx) error) error { return s.writeAsIs(s.ifOld(s.upgrade, f)) }
+
+func (s *Store) writeAsIs(f func(*sql.Tx) error) error {
+	if s.readOnly != nil {
+		return s.explain(s.readOnly)
 	}
-	return s.explain(transact(s.writer, f))
+	return s.explain(transact(s.writer, (*sql.Tx).Commit, f))
 }
 
-func transact(db *sql.DB, f func(*sql.Tx) error) error {
+func transact(db *sql.DB, end, f func(*sql.Tx) error) error {
 	var tx *sql.Tx
 	if err := patiently(patience, func() (err error) {
 		tx, err = db.Begin()
@@ -83,7 +87,7 @@ func transact(db *sql.DB, f func(*sql.Tx) error) error {
 		_ = tx.Rollback() // SQLite has often done so already
 		return err
 	}
-	return tx.Commit()
+	return end(tx)
 }
 
 // patiently repeats f while the file is busy. SQLite does not wait by itself
@@ -92,7 +96,7 @@ func patiently(wait time.Duration, f func() error) error {
 	deadline := time.Now().Add(wait)
 	for {
 		err := f()
-		if code, _ := dissect(err); code != codeBusy || !time.Now().Before(deadline) {
+		if code, _ := resultCode(err); code != codeBusy || !time.Now().Before(deadline) {
 			return err
 		}
 		time.Sleep(time.Millisecond + rand.N(20*time.Millisecond))

@@ -10,30 +10,31 @@ import (
 )
 
 const (
-	sweepColumns = `experiment, command, tables, figures, decided_by, updated`
-	entryColumns = `run_key, method, dataset, seed, data, label, table_row, variant, teacher`
+	sweepColumns = `experiment, command, tables, figures, decided_by, updated, scorer, overrides`
+	entryColumns = `run_key, method, dataset, seed, data, label, table_row, variant, teacher, trial, tuned, evaluations`
 )
 
 func (w *Sweep) fields() []any {
-	return []any{&w.Experiment, &w.Command, jsonText{&w.Tables}, jsonText{&w.Figures}, &w.Select, timeText{&w.Updated}}
+	return []any{&w.Experiment, &w.Command, jsonText{&w.Tables}, jsonText{&w.Figures}, &w.Select, timeText{&w.Updated}, &w.Scorer, jsonText{&w.Overrides}}
 }
 
 func (e *Entry) fields() []any {
-	return []any{&e.Run, &e.Method, &e.Dataset, &e.Seed, &e.Data, &e.Label, &e.Row, &e.Variant, &e.Teacher}
+	return []any{&e.Run, &e.Method, &e.Dataset, &e.Seed, &e.Data, &e.Label, &e.Row, &e.Variant, &e.Teacher, &e.Trial, &e.Tuned, jsonText{&e.Evaluations}}
 }
 
-// key leaves out what a run's key implies, the labels and the order.
+// key leaves out what a run's key implies, the scorer, the labels and the order.
 func (w *Sweep) key() string {
 	lines := make([]string, len(w.Entries))
 	for i, e := range w.Entries {
-		lines[i] = fmt.Sprintf("%q %q %q %t", e.Run, e.Row, e.Variant, e.Teacher)
+		lines[i] = fmt.Sprintf("%q %q %q %t %t %t %q", e.Run, e.Row, e.Variant, e.Teacher, e.Trial, e.Tuned, slices.Sorted(slices.Values(e.Evaluations)))
 	}
 	slices.Sort(lines)
 	return digest(strconv.Quote(w.Experiment) + strings.Join(slices.Compact(lines), "\n"))
 }
 
 // SaveSweep stores a plan as the latest, in place of any with the same
-// experiment and set of entries. It sets the sweep's Key, ID and Updated.
+// experiment and set of entries. It sets the sweep's Key, ID and Updated. Its
+// experiment becomes the latest of its runs, and so does its scorer where it has scored them.
 func (s *Store) SaveSweep(w *Sweep) error {
 	w.Key = w.key()
 	return s.write(func(tx *sql.Tx) error {
@@ -47,7 +48,9 @@ func (s *Store) SaveSweep(w *Sweep) error {
 		if err := putSweep(tx, w); err != nil {
 			return err
 		}
-		_, err := tx.Exec(`UPDATE runs SET experiment = ?1 WHERE experiment != ?1 AND key IN (SELECT run_key FROM entries WHERE sweep = ?2)`, w.Experiment, w.ID)
+		_, err := tx.Exec(`UPDATE runs SET experiment = ?,
+			scorer = coalesce((SELECT scorer FROM evaluations WHERE run = id AND scorer = nullif(?, '')), scorer)
+			WHERE key IN (SELECT run_key FROM entries WHERE sweep = ?)`, w.Experiment, w.Scorer, w.ID)
 		return err
 	})
 }
@@ -84,6 +87,7 @@ func (s *Store) Sweeps() (sweeps []Sweep, err error) {
 			if i, ok := place[id]; ok {
 				sweeps[i].Entries = append(sweeps[i].Entries, e)
 			}
+			e = Entry{}
 		})
 	})
 	return sweeps, err
