@@ -108,21 +108,15 @@ func TestMulFlushesDenormalsForItselfAlone(t *testing.T) {
 	})
 }
 
-func TestAdamMatchesItsTwin(t *testing.T) {
+func TestFormulasMatchTheirTwins(t *testing.T) {
 	eachSet(t, func(t *testing.T, s *Set, rng *rand.Rand) {
-		var got, want [6][]float32
-		for i := range got {
-			got[i] = guarded(t, rng, 5*s.Lanes, 1)
-			if i == 3 {
-				mul(got[i], got[i], got[i])
-			}
-			want[i] = slices.Clone(got[i])
-		}
-		r := &Rates{Mix: [2]float64{0.5, -2}, Beta1: 0.9, Beta2: 0.99, Rate: 0.1, Epsilon: 0.01, Decay: 0.02, Average: 0.8}
-		s.Adam(got[0], got[1], got[2], got[3], got[4], got[5], r)
-		portable(s.Lanes).Adam(want[0], want[1], want[2], want[3], want[4], want[5], r)
-		for i := range got {
-			near(t, "adam", got[i], want[i], 5e-7, 1)
+		n := 5 * s.Lanes
+		for _, pair := range [][2]Formula{{s.Sum, sum}, {s.Square, square}, {s.Ratio, ratio}} {
+			got, want, y := guarded(t, rng, n, 1), make([]float32, n), guarded(t, rng, n, 1)
+			mul(y, y, y)
+			pair[1](want, got, y, -0.3, 0.7)
+			pair[0](got, got, y, -0.3, 0.7)
+			near(t, "formula", got, want, 2e-7, 0)
 		}
 	})
 }

@@ -49,18 +49,26 @@ type Set struct {
 	Mul, MulAdd func(dst, a, b []float32)
 
 	// Dot multiplies and sums in float64.
-	Dot  func(a, b []float32) float64
-	adam func(weights, averaged, momentum, variance, first, second []float32, k [11]float32)
+	Dot func(a, b []float32) float64
+
+	// Sum is a·x + b·y, Square is a·x² + b·y, and Ratio is a·x/(√y + b).
+	Sum, Square, Ratio Formula
 }
 
 // Sets lists what this processor can run, the fastest first.
 func Sets() []*Set { return append(vectorSets(), portable(32)) }
 
+// Narrow is the portable set for networks of a few units, which wide strips would mostly
+// pad. Its float32 arithmetic is never fused, and so is the same on every processor.
+func Narrow() *Set { return portable(narrowLanes) }
+
+const narrowLanes = 8
+
 func portable(lanes int) *Set {
 	s := &Set{
 		Name: Portable, Lanes: lanes,
 		SiLU: twin(1, silu, siluCurve), Softplus: twin(1, softplus, softplusCurve), Gated: twin(3, gated, gatedCurve),
-		Mul: mul, MulAdd: mulAdd, Dot: dot, adam: adam,
+		Mul: mul, MulAdd: mulAdd, Dot: dot, Sum: sum, Square: square, Ratio: ratio,
 	}
 	s.Multiply, s.Transpose = s.multiply, s.transpose
 	return s

@@ -11,7 +11,7 @@ import (
 )
 
 func eachSet(t *testing.T, test func(t *testing.T, s *Set, rng *rand.Rand)) {
-	for _, s := range Sets() {
+	for _, s := range append(Sets(), Narrow()) {
 		t.Run(s.Name, func(t *testing.T) { test(t, s, rand.New(rand.NewPCG(1, 2))) })
 	}
 }

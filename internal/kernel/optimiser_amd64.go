@@ -5,13 +5,25 @@
 package kernel
 
 //go:noescape
-func adamAVX512(weights []float32, averaged []float32, momentum []float32, variance []float32, first []float32, second []float32, k [11]float32)
+func sumAVX512(dst []float32, x []float32, y []float32, a float32, b float32)
+
+//go:noescape
+func squareAVX512(dst []float32, x []float32, y []float32, a float32, b float32)
+
+//go:noescape
+func ratioAVX512(dst []float32, x []float32, y []float32, a float32, b float32)
 
 //go:noescape
 func dotAVX512(a []float32, b []float32) float64
 
 //go:noescape
-func adamAVX2(weights []float32, averaged []float32, momentum []float32, variance []float32, first []float32, second []float32, k [11]float32)
+func sumAVX2(dst []float32, x []float32, y []float32, a float32, b float32)
+
+//go:noescape
+func squareAVX2(dst []float32, x []float32, y []float32, a float32, b float32)
+
+//go:noescape
+func ratioAVX2(dst []float32, x []float32, y []float32, a float32, b float32)
 
 //go:noescape
 func dotAVX2(a []float32, b []float32) float64

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func adamAVX512(weights []float32, averaged []float32, momentum []float32, variance []float32, first []float32, second []float32, k [11]float32)
+// func sumAVX512(dst []float32, x []float32, y []float32, a float32, b float32)
 // Requires: AVX, AVX512F
-TEXT ·adamAVX512(SB), NOSPLIT, $8-188
+TEXT ·sumAVX512(SB), NOSPLIT, $8-80
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -15,62 +15,101 @@ TEXT ·adamAVX512(SB), NOSPLIT, $8-188
 	JMP      constants
 
 body:
-	MOVQ         weights_base+0(FP), AX
-	MOVQ         averaged_base+24(FP), CX
-	MOVQ         momentum_base+48(FP), DX
-	MOVQ         variance_base+72(FP), BX
-	MOVQ         first_base+96(FP), SI
-	MOVQ         second_base+120(FP), DI
-	VBROADCASTSS k_0+144(FP), Z0
-	VBROADCASTSS k_1+148(FP), Z1
-	VBROADCASTSS k_2+152(FP), Z2
-	VBROADCASTSS k_3+156(FP), Z3
-	VBROADCASTSS k_4+160(FP), Z4
-	VBROADCASTSS k_5+164(FP), Z5
-	VBROADCASTSS k_6+168(FP), Z6
-	VBROADCASTSS k_7+172(FP), Z7
-	VBROADCASTSS k_8+176(FP), Z8
-	VBROADCASTSS k_9+180(FP), Z9
-	VBROADCASTSS k_10+184(FP), Z10
-	MOVQ         weights_len+8(FP), R8
-	XORQ         R9, R9
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS a+72(FP), Z0
+	VBROADCASTSS b+76(FP), Z1
+	MOVQ         dst_len+8(FP), BX
+	XORQ         SI, SI
 
 each:
-	VMULPS      (SI)(R9*4), Z0, Z11
-	VFMADD231PS (DI)(R9*4), Z1, Z11
-	VMOVUPS     Z12, (SI)(R9*4)
-	VMOVUPS     Z12, (DI)(R9*4)
-	VMULPS      Z3, Z11, Z13
-	VFMADD231PS (DX)(R9*4), Z2, Z13
-	VMOVUPS     Z13, (DX)(R9*4)
-	VMULPS      Z5, Z11, Z14
-	VMULPS      Z11, Z14, Z11
-	VFMADD231PS (BX)(R9*4), Z4, Z11
-	VMOVUPS     Z11, (BX)(R9*4)
-	VSQRTPS     Z11, Z11
-	VADDPS      Z7, Z11, Z11
-	VMULPS      Z6, Z13, Z13
-	VDIVPS      Z11, Z13, Z11
-	VMOVUPS     (AX)(R9*4), Z13
-	VFMADD231PS Z13, Z8, Z11
-	VSUBPS      Z11, Z13, Z11
-	VMOVUPS     Z11, (AX)(R9*4)
-	VMULPS      Z10, Z11, Z11
-	VFMADD231PS (CX)(R9*4), Z9, Z11
-	VMOVUPS     Z11, (CX)(R9*4)
-	ADDQ        $0x10, R9
-	CMPQ        R9, R8
+	VMOVUPS     (CX)(SI*4), Z2
+	VMULPS      Z0, Z2, Z2
+	VMOVUPS     Z2, Z2
+	VFMADD231PS (DX)(SI*4), Z1, Z2
+	VMOVUPS     Z2, (AX)(SI*4)
+	ADDQ        $0x10, SI
+	CMPQ        SI, BX
 	JB          each
 	VLDMXCSR    (SP)
 	VZEROUPPER
 	RET
 
 constants:
-	VBROADCASTSS x00000000<>+0(SB), Z12
-	JMP          body
+	JMP body
 
-DATA x00000000<>+0(SB)/4, $0x00000000
-GLOBL x00000000<>(SB), RODATA|NOPTR, $4
+// func squareAVX512(dst []float32, x []float32, y []float32, a float32, b float32)
+// Requires: AVX, AVX512F
+TEXT ·squareAVX512(SB), NOSPLIT, $8-80
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	JMP      constants
+
+body:
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS a+72(FP), Z0
+	VBROADCASTSS b+76(FP), Z1
+	MOVQ         dst_len+8(FP), BX
+	XORQ         SI, SI
+
+each:
+	VMOVUPS     (CX)(SI*4), Z2
+	VMULPS      Z0, Z2, Z3
+	VMULPS      Z2, Z3, Z2
+	VMOVUPS     Z2, Z2
+	VFMADD231PS (DX)(SI*4), Z1, Z2
+	VMOVUPS     Z2, (AX)(SI*4)
+	ADDQ        $0x10, SI
+	CMPQ        SI, BX
+	JB          each
+	VLDMXCSR    (SP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP body
+
+// func ratioAVX512(dst []float32, x []float32, y []float32, a float32, b float32)
+// Requires: AVX, AVX512F
+TEXT ·ratioAVX512(SB), NOSPLIT, $8-80
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	JMP      constants
+
+body:
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS a+72(FP), Z0
+	VBROADCASTSS b+76(FP), Z1
+	MOVQ         dst_len+8(FP), BX
+	XORQ         SI, SI
+
+each:
+	VMOVUPS  (CX)(SI*4), Z2
+	VMULPS   Z0, Z2, Z2
+	VSQRTPS  (DX)(SI*4), Z3
+	VADDPS   Z1, Z3, Z3
+	VDIVPS   Z3, Z2, Z2
+	VMOVUPS  Z2, (AX)(SI*4)
+	ADDQ     $0x10, SI
+	CMPQ     SI, BX
+	JB       each
+	VLDMXCSR (SP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP body
 
 // func dotAVX512(a []float32, b []float32) float64
 // Requires: AVX, AVX512F
@@ -119,9 +158,12 @@ constants:
 	VBROADCASTSS x00000000<>+0(SB), Z0
 	JMP          body
 
-// func adamAVX2(weights []float32, averaged []float32, momentum []float32, variance []float32, first []float32, second []float32, k [11]float32)
+DATA x00000000<>+0(SB)/4, $0x00000000
+GLOBL x00000000<>(SB), RODATA|NOPTR, $4
+
+// func sumAVX2(dst []float32, x []float32, y []float32, a float32, b float32)
 // Requires: AVX, FMA3
-TEXT ·adamAVX2(SB), NOSPLIT, $8-188
+TEXT ·sumAVX2(SB), NOSPLIT, $8-80
 	VSTMXCSR (SP)
 	MOVL     (SP), AX
 	ORL      $0x00008040, AX
@@ -130,54 +172,96 @@ TEXT ·adamAVX2(SB), NOSPLIT, $8-188
 	JMP      constants
 
 body:
-	MOVQ         weights_base+0(FP), AX
-	MOVQ         averaged_base+24(FP), CX
-	MOVQ         momentum_base+48(FP), DX
-	MOVQ         variance_base+72(FP), BX
-	MOVQ         first_base+96(FP), SI
-	MOVQ         second_base+120(FP), DI
-	VBROADCASTSS k_0+144(FP), Y0
-	VBROADCASTSS k_1+148(FP), Y1
-	VBROADCASTSS k_2+152(FP), Y2
-	VBROADCASTSS k_3+156(FP), Y3
-	VBROADCASTSS k_4+160(FP), Y4
-	VBROADCASTSS k_5+164(FP), Y5
-	VBROADCASTSS k_6+168(FP), Y6
-	VBROADCASTSS k_7+172(FP), Y7
-	VBROADCASTSS k_8+176(FP), Y8
-	VBROADCASTSS k_9+180(FP), Y9
-	VBROADCASTSS k_10+184(FP), Y10
-	MOVQ         weights_len+8(FP), R8
-	XORQ         R9, R9
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS a+72(FP), Y0
+	VBROADCASTSS b+76(FP), Y1
+	MOVQ         dst_len+8(FP), BX
+	XORQ         SI, SI
 
 each:
-	VMULPS       (SI)(R9*4), Y0, Y11
-	VFMADD231PS  (DI)(R9*4), Y1, Y11
-	VBROADCASTSS x00000000<>+0(SB), Y12
-	VMOVUPS      Y12, (SI)(R9*4)
-	VMOVUPS      Y12, (DI)(R9*4)
-	VMULPS       Y3, Y11, Y12
-	VFMADD231PS  (DX)(R9*4), Y2, Y12
-	VMOVUPS      Y12, (DX)(R9*4)
-	VMULPS       Y5, Y11, Y13
-	VMULPS       Y11, Y13, Y11
-	VFMADD231PS  (BX)(R9*4), Y4, Y11
-	VMOVUPS      Y11, (BX)(R9*4)
-	VSQRTPS      Y11, Y11
-	VADDPS       Y7, Y11, Y11
-	VMULPS       Y6, Y12, Y12
-	VDIVPS       Y11, Y12, Y11
-	VMOVUPS      (AX)(R9*4), Y12
-	VFMADD231PS  Y12, Y8, Y11
-	VSUBPS       Y11, Y12, Y11
-	VMOVUPS      Y11, (AX)(R9*4)
-	VMULPS       Y10, Y11, Y11
-	VFMADD231PS  (CX)(R9*4), Y9, Y11
-	VMOVUPS      Y11, (CX)(R9*4)
-	ADDQ         $0x08, R9
-	CMPQ         R9, R8
-	JB           each
-	VLDMXCSR     (SP)
+	VMOVUPS     (CX)(SI*4), Y2
+	VMULPS      Y0, Y2, Y2
+	VMOVUPS     Y2, Y2
+	VFMADD231PS (DX)(SI*4), Y1, Y2
+	VMOVUPS     Y2, (AX)(SI*4)
+	ADDQ        $0x08, SI
+	CMPQ        SI, BX
+	JB          each
+	VLDMXCSR    (SP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP body
+
+// func squareAVX2(dst []float32, x []float32, y []float32, a float32, b float32)
+// Requires: AVX, FMA3
+TEXT ·squareAVX2(SB), NOSPLIT, $8-80
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	JMP      constants
+
+body:
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS a+72(FP), Y0
+	VBROADCASTSS b+76(FP), Y1
+	MOVQ         dst_len+8(FP), BX
+	XORQ         SI, SI
+
+each:
+	VMOVUPS     (CX)(SI*4), Y2
+	VMULPS      Y0, Y2, Y3
+	VMULPS      Y2, Y3, Y2
+	VMOVUPS     Y2, Y2
+	VFMADD231PS (DX)(SI*4), Y1, Y2
+	VMOVUPS     Y2, (AX)(SI*4)
+	ADDQ        $0x08, SI
+	CMPQ        SI, BX
+	JB          each
+	VLDMXCSR    (SP)
+	VZEROUPPER
+	RET
+
+constants:
+	JMP body
+
+// func ratioAVX2(dst []float32, x []float32, y []float32, a float32, b float32)
+// Requires: AVX
+TEXT ·ratioAVX2(SB), NOSPLIT, $8-80
+	VSTMXCSR (SP)
+	MOVL     (SP), AX
+	ORL      $0x00008040, AX
+	MOVL     AX, 4(SP)
+	VLDMXCSR 4(SP)
+	JMP      constants
+
+body:
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VBROADCASTSS a+72(FP), Y0
+	VBROADCASTSS b+76(FP), Y1
+	MOVQ         dst_len+8(FP), BX
+	XORQ         SI, SI
+
+each:
+	VMOVUPS  (CX)(SI*4), Y2
+	VMULPS   Y0, Y2, Y2
+	VSQRTPS  (DX)(SI*4), Y3
+	VADDPS   Y1, Y3, Y3
+	VDIVPS   Y3, Y2, Y2
+	VMOVUPS  Y2, (AX)(SI*4)
+	ADDQ     $0x08, SI
+	CMPQ     SI, BX
+	JB       each
+	VLDMXCSR (SP)
 	VZEROUPPER
 	RET
 

@@ -5,7 +5,13 @@
 package kernel
 
 //go:noescape
-func adamNEON(weights []float32, averaged []float32, momentum []float32, variance []float32, first []float32, second []float32, k [11]float32)
+func sumNEON(dst []float32, x []float32, y []float32, a float32, b float32)
+
+//go:noescape
+func squareNEON(dst []float32, x []float32, y []float32, a float32, b float32)
+
+//go:noescape
+func ratioNEON(dst []float32, x []float32, y []float32, a float32, b float32)
 
 //go:noescape
 func dotNEON(a []float32, b []float32) float64

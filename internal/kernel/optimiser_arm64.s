@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func adamNEON(weights []float32, averaged []float32, momentum []float32, variance []float32, first []float32, second []float32, k [11]float32)
-TEXT ·adamNEON(SB), NOSPLIT, $8-188
+// func sumNEON(dst []float32, x []float32, y []float32, a float32, b float32)
+TEXT ·sumNEON(SB), NOSPLIT, $8-80
 	MRS   FPCR, R0
 	MOVW  R0, 8(RSP)
 	MOVWU 8(RSP), R0
@@ -16,85 +16,119 @@ TEXT ·adamNEON(SB), NOSPLIT, $8-188
 	B     constants
 
 body:
-	MOVD  weights_base+0(FP), R0
-	MOVD  averaged_base+24(FP), R1
-	MOVD  momentum_base+48(FP), R2
-	MOVD  variance_base+72(FP), R3
-	MOVD  first_base+96(FP), R4
-	MOVD  second_base+120(FP), R5
-	MOVD  $k_0+144(FP), R6
-	VLD1R (R6), [V0.S4]
-	MOVD  $k_1+148(FP), R6
-	VLD1R (R6), [V1.S4]
-	MOVD  $k_2+152(FP), R6
-	VLD1R (R6), [V2.S4]
-	MOVD  $k_3+156(FP), R6
-	VLD1R (R6), [V3.S4]
-	MOVD  $k_4+160(FP), R6
-	VLD1R (R6), [V4.S4]
-	MOVD  $k_5+164(FP), R6
-	VLD1R (R6), [V5.S4]
-	MOVD  $k_6+168(FP), R6
-	VLD1R (R6), [V6.S4]
-	MOVD  $k_7+172(FP), R6
-	VLD1R (R6), [V7.S4]
-	MOVD  $k_8+176(FP), R6
-	VLD1R (R6), [V8.S4]
-	MOVD  $k_9+180(FP), R6
-	VLD1R (R6), [V9.S4]
-	MOVD  $k_10+184(FP), R6
-	VLD1R (R6), [V10.S4]
-	MOVD  weights_len+8(FP), R6
-	MOVD  ZR, R7
+	MOVD  dst_base+0(FP), R0
+	MOVD  x_base+24(FP), R1
+	MOVD  y_base+48(FP), R2
+	MOVD  $a+72(FP), R3
+	VLD1R (R3), [V0.S4]
+	MOVD  $b+76(FP), R3
+	VLD1R (R3), [V1.S4]
+	MOVD  dst_len+8(FP), R3
+	MOVD  ZR, R4
 
 each:
-	ADD   R7<<2, R4, R8
-	FMOVQ (R8), F11
-	WORD  $0x6e2bdc0b // fmul v11.4s, v0.4s, v11.4s
-	ADD   R7<<2, R5, R9
-	FMOVQ (R9), F12
-	VFMLA V12.S4, V1.S4, V11.S4
-	FMOVQ F14, (R8)
-	FMOVQ F14, (R9)
-	WORD  $0x6e23dd6c // fmul v12.4s, v11.4s, v3.4s
-	ADD   R7<<2, R2, R8
-	FMOVQ (R8), F13
-	VFMLA V13.S4, V2.S4, V12.S4
-	FMOVQ F12, (R8)
-	WORD  $0x6e25dd6d // fmul v13.4s, v11.4s, v5.4s
-	WORD  $0x6e2bddab // fmul v11.4s, v13.4s, v11.4s
-	ADD   R7<<2, R3, R8
-	FMOVQ (R8), F13
-	VFMLA V13.S4, V4.S4, V11.S4
-	FMOVQ F11, (R8)
-	WORD  $0x6ea1f96b // fsqrt v11.4s, v11.4s
-	WORD  $0x4e27d56b // fadd v11.4s, v11.4s, v7.4s
-	WORD  $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
-	WORD  $0x6e2bfd8b // fdiv v11.4s, v12.4s, v11.4s
-	ADD   R7<<2, R0, R8
-	FMOVQ (R8), F12
-	VFMLA V12.S4, V8.S4, V11.S4
-	WORD  $0x4eabd58b // fsub v11.4s, v12.4s, v11.4s
-	FMOVQ F11, (R8)
-	WORD  $0x6e2add6b // fmul v11.4s, v11.4s, v10.4s
-	ADD   R7<<2, R1, R8
-	FMOVQ (R8), F12
-	VFMLA V12.S4, V9.S4, V11.S4
-	FMOVQ F11, (R8)
-	ADD   $0x04, R7
-	CMP   R6, R7
+	ADD   R4<<2, R1, R5
+	FMOVQ (R5), F2
+	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	ADD   R4<<2, R2, R5
+	FMOVQ (R5), F3
+	VFMLA V3.S4, V1.S4, V2.S4
+	ADD   R4<<2, R0, R5
+	FMOVQ F2, (R5)
+	ADD   $0x04, R4
+	CMP   R3, R4
 	BLO   each
 	MOVWU 8(RSP), R0
 	MSR   R0, FPCR
 	RET
 
 constants:
-	MOVD  $x00000000<>+0(SB), R0
-	VLD1R (R0), [V14.S4]
-	B     body
+	B body
 
-DATA x00000000<>+0(SB)/4, $0x00000000
-GLOBL x00000000<>(SB), RODATA|NOPTR, $4
+// func squareNEON(dst []float32, x []float32, y []float32, a float32, b float32)
+TEXT ·squareNEON(SB), NOSPLIT, $8-80
+	MRS   FPCR, R0
+	MOVW  R0, 8(RSP)
+	MOVWU 8(RSP), R0
+	ORRW  $0x01000000, R0
+	MOVW  R0, 12(RSP)
+	MOVWU 12(RSP), R0
+	MSR   R0, FPCR
+	B     constants
+
+body:
+	MOVD  dst_base+0(FP), R0
+	MOVD  x_base+24(FP), R1
+	MOVD  y_base+48(FP), R2
+	MOVD  $a+72(FP), R3
+	VLD1R (R3), [V0.S4]
+	MOVD  $b+76(FP), R3
+	VLD1R (R3), [V1.S4]
+	MOVD  dst_len+8(FP), R3
+	MOVD  ZR, R4
+
+each:
+	ADD   R4<<2, R1, R5
+	FMOVQ (R5), F2
+	WORD  $0x6e20dc43 // fmul v3.4s, v2.4s, v0.4s
+	WORD  $0x6e22dc62 // fmul v2.4s, v3.4s, v2.4s
+	ADD   R4<<2, R2, R5
+	FMOVQ (R5), F3
+	VFMLA V3.S4, V1.S4, V2.S4
+	ADD   R4<<2, R0, R5
+	FMOVQ F2, (R5)
+	ADD   $0x04, R4
+	CMP   R3, R4
+	BLO   each
+	MOVWU 8(RSP), R0
+	MSR   R0, FPCR
+	RET
+
+constants:
+	B body
+
+// func ratioNEON(dst []float32, x []float32, y []float32, a float32, b float32)
+TEXT ·ratioNEON(SB), NOSPLIT, $8-80
+	MRS   FPCR, R0
+	MOVW  R0, 8(RSP)
+	MOVWU 8(RSP), R0
+	ORRW  $0x01000000, R0
+	MOVW  R0, 12(RSP)
+	MOVWU 12(RSP), R0
+	MSR   R0, FPCR
+	B     constants
+
+body:
+	MOVD  dst_base+0(FP), R0
+	MOVD  x_base+24(FP), R1
+	MOVD  y_base+48(FP), R2
+	MOVD  $a+72(FP), R3
+	VLD1R (R3), [V0.S4]
+	MOVD  $b+76(FP), R3
+	VLD1R (R3), [V1.S4]
+	MOVD  dst_len+8(FP), R3
+	MOVD  ZR, R4
+
+each:
+	ADD   R4<<2, R1, R5
+	FMOVQ (R5), F2
+	WORD  $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	ADD   R4<<2, R2, R5
+	FMOVQ (R5), F3
+	WORD  $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	WORD  $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD  $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	ADD   R4<<2, R0, R5
+	FMOVQ F2, (R5)
+	ADD   $0x04, R4
+	CMP   R3, R4
+	BLO   each
+	MOVWU 8(RSP), R0
+	MSR   R0, FPCR
+	RET
+
+constants:
+	B body
 
 // func dotNEON(a []float32, b []float32) float64
 TEXT ·dotNEON(SB), NOSPLIT, $24-56
@@ -144,3 +178,6 @@ constants:
 	MOVD  $x00000000<>+0(SB), R0
 	VLD1R (R0), [V1.S4]
 	B     body
+
+DATA x00000000<>+0(SB)/4, $0x00000000
+GLOBL x00000000<>(SB), RODATA|NOPTR, $4

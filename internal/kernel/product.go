@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"cmp"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 )
@@ -22,6 +24,8 @@ type Matrix struct {
 type Product struct {
 	C, A, B Matrix
 	Depth   int
+	// Height, unless it is zero, limits the product to the first rows of C. RowUnit divides it.
+	Height int
 	// Transposed takes Aᵀ for A.
 	Transposed bool
 	// Add adds to C instead of replacing it.
@@ -33,24 +37,42 @@ type Product struct {
 
 func (s *Set) multiply(p Product) {
 	const mostRows = 128 // gonum starts goroutines for more
-	lanes, transA := s.Lanes, blas.NoTrans
-	if !p.Add {
-		clear(p.C.Data)
-	}
-	rowChunk, depthChunk := mostRows, lanes
+	lanes, height, transA := s.Lanes, cmp.Or(p.Height, p.C.Rows), blas.NoTrans
+	rowChunk, depthChunk, down, across := mostRows, lanes, lanes, 1
 	if p.Transposed {
-		transA, rowChunk, depthChunk = blas.Trans, lanes, mostRows
+		transA, rowChunk, depthChunk, down, across = blas.Trans, lanes, mostRows, 1, lanes
 	}
 	for strip := range len(p.C.Data) / (p.C.Rows * lanes) {
-		for i := 0; i < p.C.Rows; i += rowChunk {
+		if !p.Add {
+			clear(p.C.Data[strip*p.C.Rows*lanes:][:height*lanes])
+		}
+		for i := 0; i < height; i += rowChunk {
 			for k := 0; k < p.Depth; k += depthChunk {
-				a := s.Index(p.A.Rows, i, k)
+				first := s.Index(p.A.Rows, i, k)
 				if p.Transposed {
-					a = s.Index(p.A.Rows, k, i)
+					first = s.Index(p.A.Rows, k, i)
 				}
-				b, c := s.Index(p.B.Rows, k, strip*lanes), s.Index(p.C.Rows, i, strip*lanes)
-				gonum.Implementation{}.Sgemm(transA, blas.NoTrans, min(rowChunk, p.C.Rows-i), lanes, min(depthChunk, p.Depth-k),
-					1, p.A.Data[a:], lanes, p.B.Data[b:], lanes, 1, p.C.Data[c:], lanes)
+				a, b, c := p.A.Data[first:], p.B.Data[s.Index(p.B.Rows, k, strip*lanes):], p.C.Data[s.Index(p.C.Rows, i, strip*lanes):]
+				rows, depth := min(rowChunk, height-i), min(depthChunk, p.Depth-k)
+				if lanes == narrowLanes {
+					addNarrow(c[:rows*lanes], a, b[:depth*lanes], down, across)
+				} else {
+					gonum.Implementation{}.Sgemm(transA, blas.NoTrans, rows, lanes, depth, 1, a, lanes, b, lanes, 1, c, lanes)
+				}
+			}
+		}
+	}
+}
+
+// addNarrow adds a·b to c, where element (i, k) of a lies at i·down + k·across. The
+// conversion keeps Go from fusing the product with the sum, as it does for gonum on arm64.
+func addNarrow(c, a, b []float32, down, across int) {
+	for i := range len(c) / narrowLanes {
+		row := (*[narrowLanes]float32)(c[i*narrowLanes:])
+		for k := range len(b) / narrowLanes {
+			factor := a[i*down+k*across]
+			for j, x := range (*[narrowLanes]float32)(b[k*narrowLanes:]) {
+				row[j] += float32(factor * x)
 			}
 		}
 	}

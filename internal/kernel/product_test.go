@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -38,6 +39,7 @@ func checkProduct(t *testing.T, s *Set, rng *rand.Rand, p Product, rows, strips 
 		a = matrix(depth, rows)
 	}
 	p.A, p.B, p.C = a, b, matrix(rows, columns)
+	p.Height = RowUnit * rng.IntN(rows/RowUnit+1)
 	at := func(m Matrix, i, j int) float64 {
 		x := m.Data[s.Index(m.Rows, i, j)]
 		if p.Half {
@@ -55,7 +57,7 @@ func checkProduct(t *testing.T, s *Set, rng *rand.Rand, p Product, rows, strips 
 	}
 
 	want := slices.Clone(p.C.Data)
-	for i := range rows {
+	for i := range cmp.Or(p.Height, rows) {
 		for j := range columns {
 			sum, c := 0.0, &want[s.Index(rows, i, j)]
 			if p.Add {

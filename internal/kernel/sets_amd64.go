@@ -12,7 +12,8 @@ func vectorSets() (sets []*Set) {
 			SiLU:     Activation{siluAVX512, siluCurveAVX512},
 			Softplus: Activation{softplusAVX512, softplusCurveAVX512},
 			Gated:    Activation{gatedAVX512, gatedCurveAVX512},
-			Mul:      mulAVX512, MulAdd: mulAddAVX512, Dot: dotAVX512, adam: adamAVX512,
+			Mul:      mulAVX512, MulAdd: mulAddAVX512, Dot: dotAVX512,
+			Sum: sumAVX512, Square: squareAVX512, Ratio: ratioAVX512,
 		}
 		s.Transpose = s.transposeBy(transposeAVX512)
 		s.Multiply = (&tiling{
@@ -34,7 +35,8 @@ func vectorSets() (sets []*Set) {
 			SiLU:     Activation{siluAVX2, siluCurveAVX2},
 			Softplus: Activation{softplusAVX2, softplusCurveAVX2},
 			Gated:    Activation{gatedAVX2, gatedCurveAVX2},
-			Mul:      mulAVX2, MulAdd: mulAddAVX2, Dot: dotAVX2, adam: adamAVX2,
+			Mul:      mulAVX2, MulAdd: mulAddAVX2, Dot: dotAVX2,
+			Sum: sumAVX2, Square: squareAVX2, Ratio: ratioAVX2,
 		}
 		s.Transpose = s.transposeBy(transposeAVX2)
 		s.Multiply = (&tiling{Set: s, height: 4, full: tiles{{tile4x1AVX2, tile4x2AVX2, tile4x3AVX2}}}).multiply

@@ -9,7 +9,8 @@ func vectorSets() []*Set {
 		SiLU:     Activation{siluNEON, siluCurveNEON},
 		Softplus: Activation{softplusNEON, softplusCurveNEON},
 		Gated:    Activation{gatedNEON, gatedCurveNEON},
-		Mul:      mulNEON, MulAdd: mulAddNEON, Dot: dotNEON, adam: adamNEON,
+		Mul:      mulNEON, MulAdd: mulAddNEON, Dot: dotNEON,
+		Sum: sumNEON, Square: squareNEON, Ratio: ratioNEON,
 	}
 	s.Transpose = s.transposeBy(transposeNEON)
 	s.Multiply = (&tiling{

@@ -2,6 +2,8 @@
 
 package kernel
 
+import "cmp"
+
 // A tileFunc computes a column of tiles of a product, from the top. Distances
 // are in bytes. cStrip and bStrip separate strips, and aRow the rows of a tile
 // in a. Each of depth steps moves aStep along a, and every run steps it moves
@@ -36,7 +38,8 @@ func (t *tiling) multiply(p Product) {
 	}
 	// In words: a is aRows rows of aWords to a strip.
 	height, aStrip := t.height, aRows*aWords
-	tall := p.C.Rows / height
+	rows := cmp.Or(p.Height, p.C.Rows)
+	tall := rows / height
 	row, step, jump, run, next, after := aWords, 1, aStrip-aWords, aWords, height*aWords, height*aWords
 	perDepth := aRows // from the start of a run to a later one, per step between them
 	if p.Transposed {
@@ -59,7 +62,7 @@ func (t *tiling) multiply(p Product) {
 				kernels[0][width-1](&c[0], &a[0], b, word*cStrip, word*bStrip,
 					word*row, word*step, word*jump, run, steps, word*next, word*after, tall, add)
 			}
-			if tall*height < p.C.Rows {
+			if tall*height < rows {
 				kernels[1][width-1](&c[tall*height*t.Lanes], &a[aLast], b, word*cStrip, word*bStrip,
 					word*row, word*step, word*jump, run, steps, 0, 0, 1, add)
 			}

@@ -5,25 +5,50 @@ package network
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/rmfbench/rmfbench/internal/fault"
 )
 
 // The kinds of network.
 const (
-	Plain = "plain" // activation y·σ(y)
-	Paper = "paper" // activation y·σ(y·(β(t) − γ(r))), with learned time gates
+	Plain = "plain"
+	Paper = "paper"
 )
 
-// Settings are the [network] table of an experiment file.
-type Settings struct {
-	Kind   string `toml:"kind" default:"plain" enum:"plain,paper" help:"The architecture."`
-	Layers int    `toml:"layers" default:"6" min:"2" max:"64" help:"Linear layers."`
-	Width  int    `toml:"width" default:"96" min:"1" max:"16384" help:"Units in each hidden layer."`
+// An Activation is the function that a layer applies to each of its units.
+type Activation string
+
+// The activations.
+const (
+	Identity Activation = "Identity"
+	SiLU     Activation = "SiLU"     // y·σ(y)
+	Softplus Activation = "Softplus" // log(1 + eʸ)
+	Gated    Activation = "Gated"    // y·σ(y·(softplus(a) − softplus(b))), where a and b come from the layer's Gates
+)
+
+// kinds holds all that tells one kind of network from another.
+var kinds = map[string]struct {
+	activation Activation // of the hidden layers
+	gain       float64    // on the starting weights of the hidden layers
+	timeBound  float64    // of the first layer's starting time vectors
+}{
+	Plain: {SiLU, math.Sqrt(6), 1},
+	Paper: {Gated, 1, 0},
 }
 
-// Architecture fixes the shape of a network. Each layer computes
-// W·h + b + t·a + r·c, and all but the last apply the activation.
+// Settings are the [network] table of an experiment file. Fourier features are
+// made before the engine is called, which sees only more Inputs.
+type Settings struct {
+	Kind    string  `toml:"kind" default:"plain" enum:"plain,paper" help:"The architecture."`
+	Layers  int     `toml:"layers" default:"6" min:"2" max:"64" help:"Linear layers."`
+	Width   int     `toml:"width" default:"96" min:"1" max:"16384" help:"Units in each hidden layer."`
+	Fourier int     `toml:"fourier" default:"0" min:"0" max:"1024" help:"Random projections of the input whose sines and cosines are added to it."`
+	Damping float64 `toml:"damping" default:"0" min:"0" max:"100" help:"Scales each Fourier feature by exp(−½(damping·length·t)²), where length is its projection's."`
+}
+
+// Architecture fixes the shape of a network.
 type Architecture struct {
 	Settings
 	Inputs, Outputs int
@@ -32,20 +57,30 @@ type Architecture struct {
 	Labels int
 }
 
-// GateUnits is the hidden width of the paper network's time gates.
-func (a Architecture) GateUnits() int { return min(64, 4*a.Width) }
-
-// Fan returns the numbers of inputs and outputs of a layer.
-func (a Architecture) Fan(layer int) (in, out int) {
-	in, out = a.Width, a.Width
-	if layer == 0 {
-		in = a.Inputs
-	}
-	if layer == a.Layers-1 {
-		out = a.Outputs
-	}
-	return in, out
+// A Description is a network as every engine builds it: a chain of layers.
+type Description struct {
+	Layers []Layer
+	// Labels has the vectors that join the first layer's sum. Its Size is zero in an unconditional network.
+	Labels  Tensor
+	Tensors []Tensor // all of them, in the order of the flat vector
 }
+
+// An Affine is the map Weight·h + Bias.
+type Affine struct {
+	In, Out      int
+	Weight, Bias Tensor
+}
+
+// A Layer computes Activation(Weight·h + Bias + t·T + r·R) from the result h of the one before.
+type Layer struct {
+	Affine
+	T, R       Tensor
+	Activation Activation
+	Gates      []Gate // none, or one of t and one of r
+}
+
+// A Gate is the function Output(softplus(Hidden(time))).
+type Gate struct{ Hidden, Output Affine }
 
 // A Tensor is a named span of the flat parameter vector. Matrices are (out, in), by rows.
 type Tensor struct {
@@ -60,53 +95,70 @@ func (t Tensor) Of(parameters []float64) []float64 {
 	return parameters[t.Offset : t.Offset+t.Size]
 }
 
-// Tensors lists the parameters in the order of the flat vector.
-func (a Architecture) Tensors() []Tensor {
-	var tensors []Tensor
+// Describe lays out the network's layers and parameters.
+func (a Architecture) Describe() (d Description) {
 	offset := 0
-	add := func(name string, bound float64, shape ...int) {
-		size := 1
-		for _, n := range shape {
-			size *= n
-		}
-		tensors = append(tensors, Tensor{name, shape, offset, size, bound})
-		offset += size
+	add := func(name string, bound float64, shape ...int) Tensor {
+		t := Tensor{name, shape, offset, elements(shape), bound}
+		d.Tensors, offset = append(d.Tensors, t), offset+t.Size
+		return t
 	}
-	for layer := range a.Layers {
-		in, out := a.Fan(layer)
-		name, hidden := strconv.Itoa(layer)+".", layer < a.Layers-1
-		bound, gain, timeBound := 1/math.Sqrt(float64(in)), 1.0, 0.0
-		if a.Kind == Plain && hidden {
-			gain = math.Sqrt(6)
+	affine := func(name string, in, out int, gain float64) Affine {
+		bound := 1 / math.Sqrt(float64(in))
+		return Affine{in, out, add(name+"weight", gain*bound, out, in), add(name+"bias", bound, out)}
+	}
+	kind, units := kinds[a.Kind], min(64, 4*a.Width)
+	for i := range a.Layers {
+		name, in, out := strconv.Itoa(i)+".", a.Width, a.Width
+		activation, gain, timeBound := kind.activation, kind.gain, 0.0
+		if i == 0 {
+			in, timeBound = a.Inputs, kind.timeBound
 		}
-		if a.Kind == Plain && layer == 0 {
-			timeBound = 1
+		if i == a.Layers-1 {
+			out, activation, gain = a.Outputs, Identity, 1
 		}
-		add(name+"weight", gain*bound, out, in)
-		add(name+"bias", bound, out)
-		add(name+"t", timeBound, out)
-		add(name+"r", timeBound, out)
-		if a.Kind == Paper && hidden {
-			units := a.GateUnits()
+		layer := Layer{affine(name, in, out, gain), add(name+"t", timeBound, out), add(name+"r", timeBound, out), activation, nil}
+		if activation == Gated {
 			for _, gate := range []string{name + "gate_t.", name + "gate_r."} {
-				add(gate+"0.weight", 1, units)
-				add(gate+"0.bias", 1, units)
-				add(gate+"1.weight", 1/math.Sqrt(float64(units)), out, units)
-				add(gate+"1.bias", 1/math.Sqrt(float64(units)), out)
+				hidden := Affine{1, units, add(gate+"0.weight", 1, units), add(gate+"0.bias", 1, units)}
+				layer.Gates = append(layer.Gates, Gate{hidden, affine(gate+"1.", units, out, 1)})
 			}
 		}
+		d.Layers = append(d.Layers, layer)
 	}
 	if a.Labels > 0 {
-		add("labels", 1, a.Labels+1, a.Width)
+		d.Labels = add("labels", 1, a.Labels+1, a.Width)
 	}
-	return tensors
+	return d
 }
 
+func elements(shape []int) int {
+	size := 1
+	for _, n := range shape {
+		size *= n
+	}
+	return size
+}
+
+// Within refuses, as unusable input, a network that needs an activation which the engine lacks.
+func (a Architecture) Within(engine string, activations ...Activation) error {
+	for _, layer := range a.Describe().Layers {
+		if !slices.Contains(activations, layer.Activation) {
+			return fault.Input("the %s engine cannot run a network of the kind %q", engine, a.Kind)
+		}
+	}
+	return nil
+}
+
+// Tensors lists the parameters in the order of the flat vector.
+func (a Architecture) Tensors() []Tensor { return a.Describe().Tensors }
+
 // Size counts the parameters.
-func (a Architecture) Size() int {
-	tensors := a.Tensors()
-	last := tensors[len(tensors)-1]
-	return last.Offset + last.Size
+func (a Architecture) Size() (size int) {
+	for _, tensor := range a.Tensors() {
+		size += tensor.Size
+	}
+	return size
 }
 
 // Initial draws starting weights. They are float32 values, so that every engine starts alike.
@@ -123,9 +175,8 @@ func (a Architecture) Initial(rng *rand.Rand) []float64 {
 
 // ZeroOutput clears the last layer, so that the network gives zero everywhere.
 func (a Architecture) ZeroOutput(weights []float64) {
-	for _, tensor := range a.Tensors() {
-		if strings.HasPrefix(tensor.Name, strconv.Itoa(a.Layers-1)+".") {
-			clear(tensor.Of(weights))
-		}
+	last := a.Describe().Layers[a.Layers-1]
+	for _, tensor := range []Tensor{last.Weight, last.Bias, last.T, last.R} {
+		clear(tensor.Of(weights))
 	}
 }

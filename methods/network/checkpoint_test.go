@@ -19,9 +19,9 @@ import (
 )
 
 func exampleCheckpoint(t testing.TB) (Checkpoint, []byte) {
-	a := Architecture{Settings{Paper, 2, 2}, 4, 3, 2}
+	a := Architecture{Settings{Kind: Paper, Layers: 2, Width: 2}, 4, 3, 2}
 	rng := rand.New(rand.NewPCG(1, 2))
-	c := Checkpoint{a, map[Part][]float64{Weights: a.Initial(rng), Variance: a.Initial(rng)}, map[string]string{"method": "αrmf"}}
+	c := Checkpoint{Architecture: a, Parts: map[Part][]float64{Weights: a.Initial(rng), Variance: a.Initial(rng)}, Meta: map[string]string{"method": "αrmf"}}
 	c.Parts[Weights][1], c.Parts[Variance][7] = math.Inf(-1), math.Pi
 	var file bytes.Buffer
 	if err := c.Write(&file); err != nil {
@@ -54,6 +54,24 @@ func TestCheckpointRoundTrip(t *testing.T) {
 	}
 }
 
+// A bench that reads format 1 would take these for damaged, or misread them.
+func TestNewerContentIsMarked(t *testing.T) {
+	fourier, _ := exampleCheckpoint(t)
+	extras := fourier
+	fourier.Architecture.Fourier, fourier.Architecture.Damping = 1, 0.5
+	extras.Extras = map[string]Array{"points": {[]int{2, 2}, []float64{1, 2, 3, math.Pi}}, "a": {[]int{1}, []float64{4}}, "none": {Shape: []int{0, 3}}}
+	noNetwork := Checkpoint{Parts: map[Part][]float64{}, Meta: extras.Meta}
+	for _, want := range []Checkpoint{fourier, extras, noNetwork} {
+		var file bytes.Buffer
+		if err := want.Write(&file); err != nil || !bytes.Contains(file.Bytes(), []byte(`"rmfbench.format":"2"`)) {
+			t.Errorf("%v: %v, or not marked as format 2", want, err)
+		}
+		if got, err := readBytes(t, file.Bytes()); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("read %v, %v; want %v", got, err, want)
+		}
+	}
+}
+
 func TestCheckpointRefusals(t *testing.T) {
 	_, file := exampleCheckpoint(t)
 	edit := func(from, to string) []byte { return bytes.Replace(file, []byte(from), []byte(to), 1) }
@@ -68,7 +86,7 @@ func TestCheckpointRefusals(t *testing.T) {
 		{file[:100], "no complete header"},
 		{file[:len(file)-1], "cut short"},
 		{flipped, "checksum"},
-		{edit(`"rmfbench.format":"1"`, `"rmfbench.format":"2"`), "use a newer bench"},
+		{edit(`"rmfbench.format":"1"`, `"rmfbench.format":"3"`), "use a newer bench"},
 		{edit(`rmfbench.format`, `somebody.format`), "not a checkpoint that bench wrote"},
 		{edit(`\"width\":2`, `\"width\":0`), "architecture"},
 		{edit(`\"inputs\":4`, `\"inputs\":5`), "0.weight is F32 [2 4]"},
@@ -86,6 +104,11 @@ func TestCheckpointRefusals(t *testing.T) {
 func FuzzCheckpoint(f *testing.F) {
 	_, file := exampleCheckpoint(f)
 	f.Add(file)
+	var points bytes.Buffer
+	if err := (Checkpoint{Extras: map[string]Array{"points": {[]int{1, 2}, []float64{1, 2}}}}).Write(&points); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(points.Bytes())
 	f.Fuzz(func(t *testing.T, content []byte) {
 		c, err := readCheckpoint(io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))))
 		if err == nil {
@@ -97,7 +120,7 @@ func FuzzCheckpoint(f *testing.F) {
 }
 
 func BenchmarkCheckpoint(b *testing.B) {
-	a := Architecture{Settings{Paper, 13, 2048}, 3, 3, 0}
+	a := Architecture{Settings{Kind: Paper, Layers: 13, Width: 2048}, 3, 3, 0}
 	c, file := Checkpoint{Architecture: a, Parts: map[Part][]float64{Weights: a.Initial(rand.New(rand.NewPCG(1, 2)))}}, new(bytes.Buffer)
 	if err := c.Write(file); err != nil {
 		b.Fatal(err)

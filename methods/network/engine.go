@@ -1,7 +1,5 @@
 package network
 
-import "math"
-
 // An Engine holds one network: its weights, their running average, two gradient
 // slots and the optimiser's moments. It knows no geometry and no loss.
 //
@@ -19,6 +17,11 @@ type Engine interface {
 	// A call with KeepNothing leaves what an earlier call kept.
 	Forward(out, dout []float64, in Input, keep Keep)
 
+	// Derivatives is Forward along several directions at fixed times, which may share
+	// one pass for F. in.DX holds the directions one after another, and dout receives
+	// their derivatives likewise. It may forget what an earlier call kept.
+	Derivatives(out, dout []float64, in Input)
+
 	// Backward adds to a slot the gradient of Σ out·cot + Σ dout·dcot for the
 	// last Forward that kept something. dcot is nil unless that was KeepBoth.
 	// It may be called again for the same Forward.
@@ -27,7 +30,7 @@ type Engine interface {
 	// Products returns the inner products of the two gradient slots.
 	Products() Products
 
-	// Step applies one AdamW update, then clears both gradient slots.
+	// Step applies one update, then clears both gradient slots.
 	Step(Update)
 
 	// Get copies a part to dst and Set replaces it, both in the order of
@@ -35,6 +38,10 @@ type Engine interface {
 	// an earlier Get restores the engine bit for bit.
 	Get(part Part, dst []float64)
 	Set(part Part, src []float64)
+
+	// Err is the first failure of the engine's device. From then on every number
+	// that the engine gives is NaN, so check Err before taking that for divergence.
+	Err() error
 
 	// Close releases threads and device memory.
 	Close()
@@ -49,6 +56,16 @@ type Input struct {
 
 	DX     []float64 // Rows × Inputs, or nil for zeros
 	DR, DT float64
+}
+
+// OneByOne is Derivatives for an engine that shares no work between directions.
+func OneByOne(e Engine, a Architecture, out, dout []float64, in Input) {
+	inputs, outputs := in.Rows*a.Inputs, in.Rows*a.Outputs
+	in.DR, in.DT = 0, 0
+	for directions := in.DX; len(directions) > 0; directions, dout = directions[inputs:], dout[outputs:] {
+		in.DX = directions[:inputs]
+		e.Forward(out, dout[:outputs], in, KeepNothing)
+	}
 }
 
 // Keep says what a Forward must remember for Backward.
@@ -72,31 +89,6 @@ const (
 
 // Products are the inner products of the gradient slots over all parameters.
 type Products struct{ First, Cross, Second float64 }
-
-// Update describes one AdamW step on the gradient Mix[0]·First + Mix[1]·Second.
-// A Mix of zero leaves that slot out. With the new weights w, the average
-// becomes Average·average + (1−Average)·w.
-type Update struct {
-	Mix     [2]float64
-	Count   int // of updates so far, this one included, for Adam's bias correction
-	Rate    float64
-	Decay   float64 // w is scaled by 1 − Rate·Decay before the step is added
-	Average float64
-}
-
-// Corrected folds Adam's bias corrections into its step, rate·momentum/(√variance + epsilon).
-func (u Update) Corrected() (rate, epsilon float64) {
-	count := float64(u.Count)
-	root := math.Sqrt(1 - math.Pow(Beta2, count))
-	return u.Rate * root / (1 - math.Pow(Beta1, count)), Epsilon * root
-}
-
-// Adam's constants.
-const (
-	Beta1   = 0.9
-	Beta2   = 0.999
-	Epsilon = 1e-8
-)
 
 // Part names one vector of an engine's state, with a number for each parameter.
 type Part int
@@ -127,15 +119,21 @@ type Options struct {
 type Backend struct {
 	// Name is the value of --engine.
 	Name string
+	// Version is raised whenever the engine's numbers are changed on purpose, so
+	// that stored runs are not taken for its own.
+	Version string
 	// TF32 says that, in training, float32 products may round their factors to 11 bits.
 	TF32 bool
 	// Hardware names the instruction set or device that New would use here, or
 	// explains, as unusable input, why this machine cannot serve the precision.
 	Hardware func(precision string) (string, error)
-	// Memory estimates the bytes that one training engine holds.
+	// Memory bounds the bytes of the host's memory that one training engine takes.
 	Memory func(Architecture) int64
-	// Room is nil unless the engines run on devices. It says how many runs these serve
+	// RunsAtOnce is nil unless the engines run on devices. It says how many runs these serve
 	// best at once, if each trains so many engines, or why they cannot take even one.
+	RunsAtOnce func(a Architecture, precision string, engines int) (runs int, err error)
+	// Room is RunsAtOnce, until its last caller has moved.
 	Room func(a Architecture, precision string, engines int) (runs int, err error)
-	New  func(Architecture, Options) (Engine, error)
+	// New refuses, as unusable input, a network or a precision that the engine lacks.
+	New func(Architecture, Options) (Engine, error)
 }

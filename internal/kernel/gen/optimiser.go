@@ -9,43 +9,20 @@ import (
 func init() {
 	units["optimiser"] = func() {
 		for _, v := range ISAs {
-			v.adam()
+			v.formula("sum", func(x Vec, y Mem, a, b Vec) Vec { return v.MulAdd(b, y, v.Mul(x, a)) })
+			v.formula("square", func(x Vec, y Mem, a, b Vec) Vec { return v.MulAdd(b, y, v.Mul(v.Mul(x, a), x)) })
+			v.formula("ratio", func(x Vec, y Mem, a, b Vec) Vec { return v.Div(v.Mul(x, a), v.Add(v.Sqrt(y), b)) })
 			v.dot()
 		}
 	}
 }
 
-// adam emits the twin of kernel.adam. The array k is a kernel.Rates, field by field.
-func (v *ISA) adam() {
-	v.Function("adam", "func(weights, averaged, momentum, variance, first, second []float32, k [11]float32)", func() {
-		array := func(name string) reg.Register { return Pointer(Param(name)) }
-		weights, averaged, momentum, variance := array("weights"), array("averaged"), array("momentum"), array("variance")
-		first, second := array("first"), array("second")
-		var k [11]Vec
-		for i := range k {
-			field, _ := Param("k").Index(i).Resolve()
-			k[i] = v.Broadcast(field.Addr)
-		}
-		mix1, mix2, beta1, rest1, beta2, rest2, rate, epsilon, decay, average, rest := k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7], k[8], k[9], k[10]
-		v.Each(Param("weights"), func(at func(reg.Register) Mem) {
-			blend := func(array reg.Register, kept, added Vec) Vec {
-				VFMADD231PS(at(array), kept, added)
-				VMOVUPS(added, at(array))
-				return added
-			}
-			g := v.Mul(mix1, at(first))
-			VFMADD231PS(at(second), mix2, g)
-			zero := v.Const(0)
-			VMOVUPS(zero, at(first))
-			VMOVUPS(zero, at(second))
-			m := blend(momentum, beta1, v.Mul(g, rest1))
-			scale := v.Add(v.Sqrt(blend(variance, beta2, v.Mul(v.Mul(g, rest2), g))), epsilon)
-			change, w := v.Div(v.Mul(m, rate), scale), v.Load(at(weights))
-			VFMADD231PS(w, decay, change)
-			w = v.Sub(w, change)
-			VMOVUPS(w, at(weights))
-			blend(averaged, average, v.Mul(w, rest))
-		})
+// formula emits a kernel.Formula.
+func (v *ISA) formula(name string, result func(x Vec, y Mem, a, b Vec) Vec) {
+	v.Function(name, "func(dst, x, y []float32, a, b float32)", func() {
+		dst, x, y := Pointer(Param("dst")), Pointer(Param("x")), Pointer(Param("y"))
+		a, b := v.Broadcast(Argument("a")), v.Broadcast(Argument("b"))
+		v.Each(Param("dst"), func(at func(reg.Register) Mem) { VMOVUPS(result(v.Load(at(x)), at(y), a, b), at(dst)) })
 	})
 }
 

@@ -8,11 +8,13 @@
 package cpu
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/internal/kernel"
 	"github.com/rmfbench/rmfbench/methods/network"
+	"github.com/rmfbench/rmfbench/methods/network/optimiser"
 )
 
 // Backends returns "cpu", which takes the best instruction set here, and then
@@ -27,7 +29,7 @@ func Backends() []network.Backend {
 
 func backend(name, set string) network.Backend {
 	return network.Backend{
-		Name: name,
+		Name: name, Version: "1",
 		Hardware: func(precision string) (string, error) {
 			kernels, _, err := choose(set, precision)
 			if err != nil {
@@ -35,10 +37,13 @@ func backend(name, set string) network.Backend {
 			}
 			return kernels.Name, nil
 		},
-		Memory: memory,
+		Memory: func(a network.Architecture) int64 { return memory(a, set) },
 		New: func(a network.Architecture, o network.Options) (network.Engine, error) {
 			kernels, half, err := choose(set, o.Precision)
 			if err != nil {
+				return nil, err
+			}
+			if err := a.Within(name, slices.Collect(maps.Keys(activations(kernels)))...); err != nil {
 				return nil, err
 			}
 			return newEngine(a, kernels, half, o.Threads), nil
@@ -77,16 +82,9 @@ func blockRows(a network.Architecture) int {
 	return 512
 }
 
-// memory counts the six parts and the weights' other layouts, and for each
-// hidden layer the value, slopes and their derivatives over one block.
-func memory(a network.Architecture) int64 {
-	const float32Bytes, perParameter, shared = 4, 7, 16
-	perLayer := 4
-	if a.Kind == network.Paper {
-		perLayer = 8
-	}
-	perRow := (perLayer*(a.Layers-1)+shared)*a.Width + 4*(a.Inputs+a.Labels+a.Outputs)
-	return float32Bytes * (perParameter*int64(a.Size()) + int64(blockRows(a))*int64(perRow))
+// activations are those that the engine can apply. The output's needs no kernel.
+func activations(k *kernels) map[network.Activation]*kernel.Activation {
+	return map[network.Activation]*kernel.Activation{network.Identity: nil, network.SiLU: &k.SiLU, network.Gated: &k.Gated}
 }
 
 // The orders of a quantity: itself, and its derivative along the input's direction.
@@ -105,12 +103,13 @@ type engine struct {
 	block int
 
 	input, output *stage
-	clocks        []*stage // t and r, for the gates
+	times         []*stage // t and r, for the gates
 	phases        [][]*stage
 	denses        []*dense
+	matrices      []*dense // the hidden ones
 
 	size   int // of a part, padding included
-	parts  [network.SecondGradient + 1][]float32
+	parts  [optimiser.Parts][]float32
 	filled [2]bool // which gradient slots may be other than zero
 	// packed and transposed say that the weights' other layouts are up to date.
 	packed, transposed bool
@@ -120,8 +119,8 @@ type engine struct {
 	columns [orders][3][]float32
 	seeds   [orders][]float32 // the cotangents of the output
 	slot    network.Slot
-	rates   kernel.Rates
 	sums    []network.Products // by chunk of the parameters
+	algebra
 
 	threads func() int
 	pool    pool
@@ -130,15 +129,18 @@ type engine struct {
 
 // A pass describes one sweep through the network.
 type pass struct {
-	rows, padded int
-	orders       int // how many are computed
-	keep         network.Keep
+	rows, padded  int
+	first, orders int // it computes the orders from first on, short of orders
+	keep          network.Keep
 }
 
 func newEngine(a network.Architecture, kernels *kernel.Set, half bool, threads func() int) *engine {
+	if kernels.Name == kernel.Portable && a.Width <= 16 {
+		kernels = kernel.Narrow()
+	}
 	e := &engine{kernels: kernels, arch: a, block: blockRows(a), threads: threads}
 	e.build(half)
-	e.part(network.Weights)
+	e.optimiser = optimiser.New(e, a.Settings)
 	for order := range e.columns {
 		for i := range e.columns[order] {
 			e.columns[order][i] = make([]float32, e.block)
@@ -148,5 +150,7 @@ func newEngine(a network.Architecture, kernels *kernel.Set, half bool, threads f
 }
 
 func (e *engine) Block() int { return e.block }
+
+func (e *engine) Err() error { return nil }
 
 func (e *engine) Close() { e.pool.close() }

@@ -65,7 +65,7 @@ func step(e network.Engine, a network.Architecture, rng *rand.Rand, rows, count 
 	seen := secondOrderPass(e, a, rng, rows)
 	e.Backward(network.Second, normals(rng, rows*a.Outputs), nil)
 	p := e.Products()
-	e.Step(network.Update{Mix: [2]float64{1, 0.5}, Count: count, Rate: 1e-3, Decay: 0.01, Average: 0.9})
+	e.Step(network.Update{Optimiser: []string{network.AdamW, network.Muon}[count%2], Mix: [2]float64{1, 0.5}, Count: count, Rate: 1e-3, Decay: 0.01, Average: 0.9})
 	return append(seen, p.First, p.Cross, p.Second)
 }
 

@@ -16,22 +16,38 @@ func (e *engine) Forward(out, dout []float64, in network.Input, keep network.Kee
 	if keep != network.KeepNothing {
 		e.kept = e.pass
 	}
+	e.propagate(out, dout, &in)
+}
+
+// Derivatives keeps the activations' slopes, so that each direction costs its tangent alone.
+func (e *engine) Derivatives(out, dout []float64, in network.Input) {
+	e.Forward(out, nil, in, network.KeepValue)
+	e.pass.first, e.pass.orders, in.DR, in.DT = tangent, orders, 0, 0
+	for inputs := in.Rows * e.arch.Inputs; len(in.DX) > 0; in.DX, dout = in.DX[inputs:], dout[in.Rows*e.arch.Outputs:] {
+		e.propagate(nil, dout, &in)
+	}
+}
+
+// propagate takes the current pass through the network.
+func (e *engine) propagate(out, dout []float64, in *network.Input) {
 	if in.Rows == 0 {
 		return
 	}
 	threads := e.threadsFor(in.Rows)
+	e.part(network.Weights)
 	e.pack(threads)
-	e.load(&in)
+	e.load(in)
 	for _, phase := range e.phases {
 		for _, s := range phase {
-			s.still = s.clock != nil && s.clock.still
+			s.still = s.time != nil && s.time.still
 			e.reserve(s)
 		}
 		e.runPhase(phase, threads, (*engine).forward)
 	}
-	e.gather(out, e.output.now[value].plain)
-	if dout != nil {
-		e.gather(dout, e.output.now[tangent].plain)
+	for order, dst := range [...][]float64{out, dout} {
+		if dst != nil {
+			e.gather(dst, e.output.now[order].plain)
+		}
 	}
 }
 
@@ -84,7 +100,7 @@ func (e *engine) forward(w *scratch, t task) {
 	var in [orders]kernel.Terms
 	for i, d := range s.terms {
 		weights := e.weightsOf(d, t)
-		for order := range e.ordersOf(d.in) {
+		for order := e.pass.first; order < e.ordersOf(d.in); order++ {
 			in[order][i] = w.in[order][i][:to-from]
 			if s == e.output {
 				in[order][i] = s.now[order].plain[from:to]
@@ -106,7 +122,7 @@ func (e *engine) forward(w *scratch, t task) {
 	if e.pass.keeps(tangent) {
 		s.activation.Curve(cut(&s.curve, len(s.terms), from, to), in[value], in[tangent])
 	}
-	for order := range e.ordersOf(s) {
+	for order := e.pass.first; order < e.ordersOf(s); order++ {
 		result := w.out[value]
 		if !s.rounded() {
 			result = s.now[order].plain[from:]

@@ -21,7 +21,7 @@ func (e *engine) load(in *network.Input) {
 	}
 
 	e.reserve(e.input)
-	for order := range e.pass.orders {
+	for order := e.pass.first; order < e.pass.orders; order++ {
 		matrix := e.input.now[order].plain
 		e.scatter(matrix, [...][]float64{in.X, in.DX}[order], e.arch.Inputs, e.input.columns())
 		e.extend(matrix, e.input, order, 0)
@@ -35,15 +35,15 @@ func (e *engine) load(in *network.Input) {
 		}
 	}
 
-	for i, clock := range e.clocks {
-		clock.still = [...]float64{in.DT, in.DR}[i] == 0 && e.pass.keep != network.KeepBoth
-		e.reserve(clock)
-		for order := range e.ordersOf(clock) {
-			matrix := clock.now[order].plain
+	for i, s := range e.times {
+		s.still = [...]float64{in.DT, in.DR}[i] == 0 && e.pass.keep != network.KeepBoth
+		e.reserve(s)
+		for order := range e.ordersOf(s) {
+			matrix := s.now[order].plain
 			for row, time := range columns[order][1+i][:e.pass.padded] {
 				matrix[row*e.Lanes] = time
 			}
-			e.extend(matrix, clock, order, 0)
+			e.extend(matrix, s, order, 0)
 		}
 	}
 }

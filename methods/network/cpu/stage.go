@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"strconv"
-
 	"github.com/rmfbench/rmfbench/internal/kernel"
 	"github.com/rmfbench/rmfbench/methods/network"
 )
@@ -16,8 +14,8 @@ type stage struct {
 	consumer   *dense // the map that reads it
 	// extra is how many of the columns 1, t and r follow its own.
 	extra int
-	// clock is the input that a gate's units depend on alone, and nil elsewhere.
-	clock *stage
+	// time is the input that a gate's units depend on alone, and nil elsewhere.
+	time *stage
 
 	// What Backward needs.
 	kept         [orders]operand
@@ -66,59 +64,47 @@ func (e *engine) strips(columns int) int { return roundUp(columns, e.Lanes) / e.
 // build lays out the network. A layer's gate units run in the phase before it.
 // Maps of the inputs stay in float32, where rounding would move the points.
 func (e *engine) build(half bool) {
-	a := e.arch
-	tensors := map[string]network.Tensor{}
-	for _, t := range a.Tensors() {
-		tensors[t.Name] = t
-	}
-	// link adds a map whose tensors start with name.
-	link := func(from, to *stage, name string) {
-		d := &dense{in: from, width: to.width, half: half && from.hidden(), rows: from.columns(), offset: e.size}
-		d.spans = []span{{tensors[name+"weight"], 0, true}}
-		for i, vector := range []string{"bias", "t", "r"}[:from.extra] {
-			d.spans = append(d.spans, span{tensors[name+vector], from.width + i, false})
+	description := e.arch.Describe()
+	// link adds a map, with a vector for each of its input's extra columns.
+	link := func(from, to *stage, m network.Affine, timeVectors ...network.Tensor) *dense {
+		d := &dense{in: from, width: m.Out, half: half && from.hidden(), rows: from.columns(), offset: e.size}
+		d.spans = []span{{m.Weight, 0, true}, {m.Bias, from.width, false}}
+		for i, vector := range timeVectors {
+			d.spans = append(d.spans, span{vector, from.width + 1 + i, false})
 		}
 		from.consumer, to.terms = d, append(to.terms, d)
 		e.denses = append(e.denses, d)
 		e.size += d.rows * roundUp(d.width, e.Lanes)
+		return d
 	}
-
-	e.input = &stage{width: a.Inputs, extra: 3, passing: new([orders]operand)}
-	if a.Labels > 0 {
-		e.input.width += a.Labels + 1 // one-hot
-	}
-	if a.Kind == network.Paper {
-		for range 2 {
-			e.clocks = append(e.clocks, &stage{width: 1, extra: 1, passing: new([orders]operand)})
-		}
-	}
-	e.phases = make([][]*stage, a.Layers+1)
+	labels := description.Labels.Size / e.arch.Width // one-hot columns
+	e.input = &stage{width: e.arch.Inputs + labels, extra: 3, passing: new([orders]operand)}
+	e.phases = make([][]*stage, e.arch.Layers+1)
 	previous := e.input
-	for layer := range a.Layers {
-		name, s := strconv.Itoa(layer)+".", &stage{width: a.Outputs}
-		if layer < a.Layers-1 {
-			s = &stage{width: a.Width, extra: 3, activation: &e.SiLU}
-		}
-		link(previous, s, name)
-		e.phases[layer+1] = []*stage{s}
-		for i, clock := range e.clocks {
-			if s.activation == nil {
-				break
+	for i, layer := range description.Layers {
+		s := &stage{width: layer.Out, activation: activations(e.kernels)[layer.Activation]}
+		d := link(previous, s, layer.Affine, layer.T, layer.R)
+		if i < e.arch.Layers-1 {
+			s.extra = 3
+			if i > 0 {
+				e.matrices = append(e.matrices, d)
 			}
-			gate := name + []string{"gate_t.", "gate_r."}[i]
-			units := &stage{width: a.GateUnits(), extra: 1, activation: &e.Softplus, clock: clock}
-			link(clock, units, gate+"0.")
-			link(units, s, gate+"1.")
-			s.activation = &e.Gated
-			e.phases[layer] = append(e.phases[layer], units)
+		}
+		e.phases[i+1] = []*stage{s}
+		for g, gate := range layer.Gates {
+			if g == len(e.times) {
+				e.times = append(e.times, &stage{width: 1, extra: 1, passing: new([orders]operand)})
+			}
+			units := &stage{width: gate.Hidden.Out, extra: 1, activation: &e.Softplus, time: e.times[g]}
+			link(units.time, units, gate.Hidden)
+			link(units, s, gate.Output)
+			e.phases[i] = append(e.phases[i], units)
 		}
 		previous = s
 	}
 	e.output = previous
-	if a.Labels > 0 {
-		first := e.input.consumer
-		first.spans = append(first.spans, span{tensors["labels"], a.Inputs, false})
-	}
+	first := e.input.consumer
+	first.spans = append(first.spans, span{description.Labels, e.arch.Inputs, false})
 	e.share()
 }
 

@@ -1,28 +1,29 @@
 package cpu
 
 import (
+	"math"
 	"slices"
 
 	"github.com/rmfbench/rmfbench/internal/kernel"
 	"github.com/rmfbench/rmfbench/methods/network"
+	"github.com/rmfbench/rmfbench/methods/network/optimiser"
 )
 
 // chunk is how many parameters one task takes. It fixes the order of Products' sums.
 const chunk = 1 << 14
 
-// eachChunk runs a task on every chunk of the parameters.
-func (e *engine) eachChunk(do job) {
-	e.tasks = e.tasks[:0]
-	for from := 0; from < e.size; from += chunk {
-		e.tasks = append(e.tasks, task{from: from, to: min(from+chunk, e.size)})
+// addChunks cuts a range of the parameters into tasks.
+func (e *engine) addChunks(from, to int) {
+	for ; from < to; from += chunk {
+		e.tasks = append(e.tasks, task{from: from, to: min(from+chunk, to)})
 	}
-	e.run(e.threadsFor(e.block), do)
 }
 
 func (e *engine) Products() (total network.Products) {
-	chunks := roundUp(e.size, chunk) / chunk
-	e.sums = slices.Grow(e.sums[:0], chunks)[:chunks]
-	e.eachChunk(func(e *engine, _ *scratch, t task) {
+	e.tasks = e.tasks[:0]
+	e.addChunks(0, e.size)
+	e.sums = slices.Grow(e.sums[:0], len(e.tasks))[:len(e.tasks)]
+	e.run(e.threadsFor(e.block), func(e *engine, _ *scratch, t task) {
 		dot := func(a, b network.Slot) float64 {
 			if !e.filled[a] || !e.filled[b] {
 				return 0
@@ -44,29 +45,102 @@ func (e *engine) Step(u network.Update) {
 	for part := range network.SecondGradient {
 		e.part(part)
 	}
-	// A slot that is left out must not reach the kernel, where 0·NaN would be NaN.
-	for slot, mix := range u.Mix {
-		if mix == 0 && e.filled[slot] {
-			clear(e.parts[gradient(network.Slot(slot))])
-			e.filled[slot] = false
+	if u.Optimiser == network.Muon {
+		for part := optimiser.X; part < optimiser.Parts; part++ {
+			grow(&e.parts[part], e.side()*e.side())
 		}
 	}
-	if !e.filled[network.Second] {
-		u.Mix[network.Second] = 0
-	}
-	rate, epsilon := u.Corrected()
-	e.rates = kernel.Rates{
-		Mix: u.Mix, Beta1: network.Beta1, Beta2: network.Beta2,
-		Rate: rate, Epsilon: epsilon, Decay: u.Rate * u.Decay, Average: u.Average,
-	}
-	e.eachChunk(func(e *engine, _ *scratch, t task) {
-		of := func(p network.Part) []float32 { return e.parts[p][t.from:t.to] }
-		first := of(network.FirstGradient)
-		second := first
-		if e.filled[network.Second] {
-			second = of(network.SecondGradient)
-		}
-		e.Adam(of(network.Weights), of(network.Averaged), of(network.Momentum), of(network.Variance), first, second, &e.rates)
-	})
+	e.optimiser.Step(u, e.filled[network.Second])
 	e.filled, e.packed, e.transposed = [2]bool{}, false, false
+}
+
+// algebra holds the arguments of the optimiser's latest call, for its tasks to read.
+type algebra struct {
+	optimiser  *optimiser.Optimiser
+	operations []optimiser.Operation
+	to, x, y   network.Part
+}
+
+// side is the rows of Muon's matrices, and their columns with the padding.
+func (e *engine) side() int { return roundUp(e.arch.Width, e.Lanes) }
+
+func (e *engine) Each(region optimiser.Region, operations []optimiser.Operation) {
+	e.operations, e.tasks = operations, e.tasks[:0]
+	rest := 0 // where the parameters after the last strip of a hidden matrix begin
+	for i, d := range e.matrices {
+		for strip := 0; strip < e.strips(d.width) && (region == optimiser.Rest || int(region) == i); strip++ {
+			from := d.offset + strip*d.rows*e.Lanes
+			to := from + d.in.width*e.Lanes
+			if region == optimiser.Rest {
+				e.addChunks(rest, from)
+				rest = to
+			} else {
+				e.tasks = append(e.tasks, task{from: from, to: to, shift: strip*e.side()*e.Lanes - from})
+			}
+		}
+	}
+	if region < 0 {
+		e.addChunks(rest, e.size)
+	}
+	e.run(e.threadsFor(e.block), (*engine).operate)
+}
+
+// operate takes a range through all the operations, a piece at a time, so that it stays in the L1 cache.
+func (e *engine) operate(_ *scratch, t task) {
+	const piece = 1 << 10
+	formulas := [...]kernel.Formula{optimiser.Sum: e.Sum, optimiser.Square: e.Square, optimiser.Ratio: e.Ratio}
+	for from := t.from; from < t.to; from += piece {
+		of := func(part network.Part) []float32 {
+			start := from
+			if part >= optimiser.X {
+				start += t.shift
+			}
+			return e.parts[part][start:][:min(piece, t.to-from)]
+		}
+		for _, o := range e.operations {
+			if o.Formula == optimiser.Zero {
+				clear(of(o.To))
+			} else {
+				formulas[o.Formula](of(o.To), of(o.X), of(o.Y), float32(o.A), float32(o.B))
+			}
+		}
+	}
+}
+
+func (e *engine) Norm(of network.Part) float64 { return math.Sqrt(e.Dot(e.parts[of], e.parts[of])) }
+
+// eachPanel runs a task on every panel of a product of Muon's matrices.
+func (e *engine) eachPanel(to, x, y network.Part, do job) {
+	threads := e.threadsFor(e.arch.Width)
+	e.to, e.x, e.y, e.tasks = to, x, y, e.tasks[:0]
+	e.addPanels(nil, e.arch.Width, threads)
+	slices.Reverse(e.tasks) // Gram's longest first
+	e.run(threads, do)
+}
+
+// product is a task's panel of the product in hand.
+func (e *engine) product(t task) kernel.Product {
+	side := e.side()
+	from, to := t.from*side*e.Lanes, t.to*side*e.Lanes
+	return kernel.Product{
+		C: kernel.Matrix{Data: e.parts[e.to][from:to], Rows: side}, A: kernel.Matrix{Data: e.parts[e.x], Rows: side},
+		B: kernel.Matrix{Data: e.parts[e.y][from:to], Rows: side}, Depth: e.arch.Width,
+	}
+}
+
+func (e *engine) MatMul(to, x, y network.Part) {
+	e.eachPanel(to, x, y, func(e *engine, _ *scratch, t task) { e.Multiply(e.product(t)) })
+}
+
+// Gram computes each panel down to the diagonal, and mirrors it.
+func (e *engine) Gram(to, x network.Part) {
+	e.eachPanel(to, x, x, func(e *engine, _ *scratch, t task) {
+		p, lanes := e.product(t), e.Lanes
+		p.Transposed, p.Height = true, t.to*lanes
+		e.Multiply(p)
+		for strip := range t.from {
+			mirror := e.parts[e.to][e.Index(p.C.Rows, t.from*lanes, strip*lanes):]
+			e.Transpose(mirror[:(t.to-t.from)*lanes*lanes], p.C, strip*lanes, lanes)
+		}
+	})
 }

@@ -7,6 +7,7 @@ type task struct {
 	stage    *stage
 	dense    *dense
 	from, to int
+	shift    int // from a range's place in a part to its place in Muon's matrices
 }
 
 // A job does one task. It captures nothing, so that naming one allocates nothing.
@@ -20,9 +21,12 @@ type scratch struct {
 	spare []float32
 }
 
+func (e *engine) scratchSize() int {
+	return max((kernel.PanelStrips+1)*e.block, max(e.arch.Width, e.arch.Outputs)+2*e.Lanes) * e.Lanes
+}
+
 func (e *engine) newScratch() *scratch {
-	w := new(scratch)
-	size := max((kernel.PanelStrips+1)*e.block, max(e.arch.Width, e.arch.Outputs)+2*e.Lanes) * e.Lanes
+	w, size := new(scratch), e.scratchSize()
 	for order := range orders {
 		for i := range e.phases[1][0].terms {
 			grow(&w.in[order][i], size)
@@ -43,17 +47,22 @@ func (e *engine) threadsFor(rows int) int {
 	return max(1, min(worth, e.threads(), mostThreads))
 }
 
-// runPhase cuts each stage into nearly equal panels, as many as keeps the threads level.
+// runPhase does a job on every panel of some stages.
 func (e *engine) runPhase(phase []*stage, threads int, do job) {
 	e.tasks = e.tasks[:0]
 	for _, s := range phase {
-		strips := e.strips(s.width)
-		panels := min(strips, roundUp(roundUp(strips, kernel.PanelStrips)/kernel.PanelStrips, threads))
-		for from := 0; from < strips; panels-- {
-			to := from + roundUp(strips-from, panels)/panels
-			e.tasks = append(e.tasks, task{stage: s, from: from, to: to})
-			from = to
-		}
+		e.addPanels(s, s.width, threads)
 	}
 	e.run(threads, do)
+}
+
+// addPanels cuts so many columns into nearly equal panels, as many as keeps the threads level.
+func (e *engine) addPanels(s *stage, columns, threads int) {
+	strips := e.strips(columns)
+	panels := min(strips, roundUp(roundUp(strips, kernel.PanelStrips)/kernel.PanelStrips, threads))
+	for from := 0; from < strips; panels-- {
+		to := from + roundUp(strips-from, panels)/panels
+		e.tasks = append(e.tasks, task{stage: s, from: from, to: to})
+		from = to
+	}
 }

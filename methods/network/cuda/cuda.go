@@ -26,11 +26,16 @@ func Backends() []network.Backend {
 type variant struct{ tf32 bool }
 
 func (v variant) backend(name string) network.Backend {
-	return network.Backend{Name: name, TF32: v.tf32, Hardware: v.hardware, Memory: memory, Room: v.room, New: v.newEngine}
+	return network.Backend{Name: name, Version: "1", TF32: v.tf32, Hardware: v.hardware, Memory: memory, RunsAtOnce: v.runsAtOnce, Room: v.runsAtOnce, New: v.newEngine}
 }
 
-// memory is that of bfloat16, which is a little more than float32's.
-func memory(a network.Architecture) int64 { return plan(a, nvidia.BFloat16, false).bytes() }
+// memory counts the pinned inputs, outputs and seeds, and the copies that Get and Set
+// make, of which the collector may leave a few. The card's own memory is for runsAtOnce.
+func memory(a network.Architecture) int64 {
+	const float32Bytes, copies = 4, 4
+	e := plan(a, nvidia.Float32, false)
+	return float32Bytes * int64(e.inputWords(e.block, 2)+3*2*e.block*e.output.width+2*3*folds+copies*e.size)
+}
 
 // A card is a GPU, with what this process does on it.
 type card struct {
@@ -120,9 +125,9 @@ func (c *card) tooSmall(a network.Architecture, need, free int64) error {
 		a.Kind, a.Layers, a.Width, need>>20, c.Ordinal, c.Name, free>>20)
 }
 
-// room gives a large network a card to itself. A small one leaves the card idle
+// runsAtOnce gives a large network a card to itself. A small one leaves the card idle
 // while the host does its geometry, so several share it.
-func (v variant) room(a network.Architecture, precision string, engines int) (runs int, err error) {
+func (v variant) runsAtOnce(a network.Architecture, precision string, engines int) (runs int, err error) {
 	const large, mostRuns = 1 << 22, 8
 	const headroom = 256 << 20 // for cuBLASLt's code, graphs, and the driver's rounding
 	all, arithmetic, err := v.choose(precision, false)
@@ -151,6 +156,9 @@ func (v variant) room(a network.Architecture, precision string, engines int) (ru
 }
 
 func (v variant) newEngine(a network.Architecture, o network.Options) (network.Engine, error) {
+	if err := a.Within("cuda", activations...); err != nil {
+		return nil, err
+	}
 	all, arithmetic, err := v.choose(o.Precision, o.Scoring)
 	if err != nil {
 		return nil, err

@@ -2,9 +2,11 @@ package cuda
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/rmfbench/rmfbench/methods/network"
 	"github.com/rmfbench/rmfbench/methods/network/cuda/nvidia"
+	"github.com/rmfbench/rmfbench/methods/network/optimiser"
 )
 
 const (
@@ -17,15 +19,18 @@ const (
 // An engine takes all its memory when it is made, so it cannot run out later.
 type engine struct {
 	layout
-	arch    network.Architecture
-	block   int
-	half    bool // it has the weights in bfloat16 too
-	scoring bool // it has nothing that only training needs
-	stream  *nvidia.Stream
-	release func()
+	arch       network.Architecture
+	block      int
+	arithmetic nvidia.Arithmetic
+	scoring    bool // it has nothing that only training needs
+	stream     *nvidia.Stream
+	release    func()
+	err        error
 
-	parts  [network.SecondGradient + 1]pointer
-	halves pointer
+	optimiser *optimiser.Optimiser
+
+	parts  [optimiser.Parts]pointer
+	halves pointer // the weights in bfloat16, if the products take that
 	filled [2]bool // which gradient slots may be other than zero
 	kept   pass
 
@@ -40,16 +45,15 @@ type engine struct {
 }
 
 func plan(a network.Architecture, arithmetic nvidia.Arithmetic, scoring bool) *engine {
-	return &engine{layout: newLayout(a, arithmetic), arch: a, block: blockRows(a), half: arithmetic == nvidia.BFloat16, scoring: scoring}
+	e := &engine{layout: newLayout(a, arithmetic), arch: a, block: blockRows(a), arithmetic: arithmetic, scoring: scoring}
+	e.optimiser = optimiser.New(e, a.Settings)
+	return e
 }
 
 // blockRows takes the paper's batches whole, unless their activations would pass 4 GiB.
 func blockRows(a network.Architecture) int {
 	const most, least, budget, shared = 8192, 64, 4 << 30, 8
-	perLayer := 2
-	if a.Kind == network.Paper {
-		perLayer = 4
-	}
+	perLayer := 2 + len(a.Describe().Layers[0].Gates)
 	rows, perRow := most, int64(2*4*(perLayer*(a.Layers-1)+shared)*a.Width)
 	for rows > least && int64(rows)*perRow > budget {
 		rows /= 2
@@ -63,10 +67,9 @@ func (e *engine) inputWords(rows, orders int) int { return orders*rows*e.input.w
 // allocate takes the device's memory from take, in float32 words.
 func (e *engine) allocate(take func(words int) pointer) {
 	matrix := func(width int) pointer { return take(2 * e.block * width) }
-	hidden := padded(e.arch.Width)
-	widest, terms := max(hidden, e.output.width), len(e.stages[len(e.stages)-2].terms)
+	widest, terms := max(e.side(), e.output.width), len(e.stages[len(e.stages)-2].terms)
 	e.parts[network.Weights] = take(e.size)
-	if e.half {
+	if e.arithmetic == nvidia.BFloat16 {
 		e.halves = take(e.size / 2)
 	}
 	// A layer's products are made before its result overwrites the last layer's.
@@ -86,6 +89,9 @@ func (e *engine) allocate(take func(words int) pointer) {
 
 	for part := network.Averaged; part <= network.SecondGradient; part++ {
 		e.parts[part] = take(e.size)
+	}
+	for part := optimiser.X; part < optimiser.Parts; part++ {
+		e.parts[part] = take(e.side() * e.side())
 	}
 	e.input.frames[kept].result = take(e.inputWords(e.block, 2))
 	cotangent := matrix(widest)
@@ -123,12 +129,12 @@ func (e *engine) open(device *nvidia.Device) (err error) {
 	s := e.stream
 	if err = s.Do(func() {
 		e.allocate(s.Allocate)
-		for _, part := range e.parts {
+		for _, part := range e.parts[:optimiser.X] {
 			if part != 0 {
 				s.Clear(part, e.size)
 			}
 		}
-		if e.half {
+		if e.halves != 0 {
 			s.Clear(e.halves, e.size/2)
 		}
 		outputs := 2 * e.block * e.output.width
@@ -142,11 +148,22 @@ func (e *engine) open(device *nvidia.Device) (err error) {
 	return err
 }
 
-// do runs work on the stream. An Engine's methods return no errors, so a device
-// that fails is a panic, which a sweep records as a failed run.
+// do runs work on the stream, unless the device has failed.
 func (e *engine) do(work func()) {
+	if e.err != nil {
+		return
+	}
 	if err := e.stream.Do(work); err != nil {
-		panic(fmt.Errorf("the GPU failed: %w", err))
+		e.err = fmt.Errorf("the GPU failed: %w", err)
+	}
+}
+
+func (e *engine) Err() error { return e.err }
+
+// spoil replaces what a failed device was to deliver by NaN.
+func (e *engine) spoil(numbers []float32) {
+	for i := 0; e.err != nil && i < len(numbers); i++ {
+		numbers[i] = float32(math.NaN())
 	}
 }
 

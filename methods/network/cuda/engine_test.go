@@ -83,7 +83,7 @@ func (s *subject) train(steps int) (seen []float64) {
 	for count := 1; count <= steps; count++ {
 		seen = append(seen, s.gradients(21)...)
 		p := s.Products()
-		s.Step(network.Update{Mix: [2]float64{1, 0.5}, Count: count, Rate: 1e-3, Decay: 0.01, Average: 0.9})
+		s.Step(network.Update{Optimiser: []string{network.AdamW, network.Muon}[count%2], Mix: [2]float64{1, 0.5}, Count: count, Rate: 1e-3, Decay: 0.01, Average: 0.9})
 		seen = append(seen, p.First, p.Cross, p.Second)
 	}
 	return append(seen, s.get(network.Averaged)...)
@@ -189,7 +189,7 @@ func TestRestoresBitForBit(t *testing.T) {
 		if p := restored.Products(); !math.IsNaN(p.First) {
 			t.Errorf("NaN weights give the products %v", p)
 		}
-		restored.Step(network.Update{Mix: [2]float64{1, 1}, Count: 1, Rate: 1})
+		restored.Step(network.Update{Optimiser: network.Muon, Mix: [2]float64{1, 1}, Count: 1, Rate: 1})
 		for part := range network.SecondGradient + 1 {
 			restored.Set(part, s.get(part))
 		}
@@ -227,14 +227,25 @@ func TestScoringIsNeverTF32(t *testing.T) {
 	}
 }
 
+func TestAFailureIsAnErrorAndGivesNaN(t *testing.T) {
+	needCard(t)
+	s := newSubject(t, Backends()[0], architecture(network.Plain, 3, 8, 3, 3, 0), network.Options{})
+	s.train(1)
+	e := s.Engine.(*engine)
+	_ = e.stream.Do(func() { nvidia.Launch(e.stream, "noSuchKernel", 1, new(int)) })
+	if slices.ContainsFunc(s.train(2), func(x float64) bool { return !math.IsNaN(x) }) || s.Err() == nil {
+		t.Errorf("a failed engine gives numbers, or no error: %v", s.Err())
+	}
+}
+
 func TestTooLargeANetworkIsRefused(t *testing.T) {
 	c := needCard(t)
 	before, _ := c.Free()
 	a := architecture(network.Paper, 64, 16384, 3, 3, 0)
-	_, noRoom := Backends()[0].Room(a, "float32", 1)
+	_, noRuns := Backends()[0].RunsAtOnce(a, "float32", 1)
 	_, noEngine := Backends()[0].New(a, network.Options{})
-	if !fault.IsInput(noRoom) || !fault.IsInput(noEngine) {
-		t.Errorf("Room gives %v, and New %v", noRoom, noEngine)
+	if !fault.IsInput(noRuns) || !fault.IsInput(noEngine) {
+		t.Errorf("RunsAtOnce gives %v, and New %v", noRuns, noEngine)
 	}
 	if after, err := c.Free(); err != nil || after < before-1<<30 || c.training != 0 {
 		t.Errorf("%d bytes were free and now %d, with %d engines: %v", before, after, c.training, err)

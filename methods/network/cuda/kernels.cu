@@ -41,7 +41,7 @@ INLINE float sigmoid(float x) {
 INLINE float softplus(float x) { return fmaxf(x, 0.0f) + __logf(1 + __expf(-fabsf(x))); }
 
 // An activation is a function of one or three terms. apply returns its value and
-// writes its partial derivatives; bend writes their derivatives in a direction.
+// writes its partial derivatives; curvature writes their derivatives in a direction.
 
 struct Identity {
 	static constexpr int terms = 1;
@@ -49,7 +49,7 @@ struct Identity {
 		slope[0] = 1;
 		return in[0];
 	}
-	static INLINE void bend(float *curve, const float *, const float *) { curve[0] = 0; }
+	static INLINE void curvature(float *curve, const float *, const float *) { curve[0] = 0; }
 };
 
 struct Softplus {
@@ -58,7 +58,7 @@ struct Softplus {
 		slope[0] = sigmoid(in[0]);
 		return softplus(in[0]);
 	}
-	static INLINE void bend(float *curve, const float *in, const float *along) {
+	static INLINE void curvature(float *curve, const float *in, const float *along) {
 		float g = sigmoid(in[0]);
 		curve[0] = g * (1 - g) * along[0];
 	}
@@ -72,7 +72,7 @@ struct SiLU {
 		slope[0] = g + y * g * (1 - g);
 		return y * g;
 	}
-	static INLINE void bend(float *curve, const float *in, const float *along) {
+	static INLINE void curvature(float *curve, const float *in, const float *along) {
 		float y = in[0], g = sigmoid(y);
 		curve[0] = g * (1 - g) * (2 + y * (1 - 2 * g)) * along[0];
 	}
@@ -88,7 +88,7 @@ struct Gated {
 		slope[2] = -y * y * q * sigmoid(in[2]);
 		return y * g;
 	}
-	static INLINE void bend(float *curve, const float *in, const float *along) {
+	static INLINE void curvature(float *curve, const float *in, const float *along) {
 		float y = in[0], s = softplus(in[1]) - softplus(in[2]), g = sigmoid(y * s), q = g * (1 - g);
 		float a = sigmoid(in[1]), b = sigmoid(in[2]);
 		float dz = along[0] * s + y * (a * along[1] - b * along[2]), dq = q * (1 - 2 * g) * dz;
@@ -189,7 +189,7 @@ template <class Activation, int orders> INLINE void backward(const Stage &s) {
 		EACH(k, 4) {
 			float slope[terms], curve[terms];
 			Activation::apply(slope, p.in[k]);
-			if (orders > 1) Activation::bend(curve, p.in[k], p.along[k]);
+			if (orders > 1) Activation::curvature(curve, p.in[k], p.along[k]);
 			EACH(i, terms) {
 				pulled[0][i].at[k] = cotangent[0].at[k] * slope[i];
 				pulled[1][i].at[k] = orders > 1 ? cotangent[1].at[k] * slope[i] : 0;
@@ -262,40 +262,42 @@ KERNEL innerProducts(Slots s) {
 	EACH(j, 3) s.sums[3 * thread() + j] = sums[j];
 }
 
-struct Update {
-	float *weights, *averaged, *momentum, *variance;
-	float *gradients[2]; // null stands for zeros
-	void *halves;        // the weights in bfloat16, or null
+// The formulas of package optimiser.
+enum { SUM, SQUARE, RATIO, ZERO, MOST_OPERATIONS = 12 };
+
+struct Operations {
+	float *to[MOST_OPERATIONS];
+	const float *x[MOST_OPERATIONS], *y[MOST_OPERATIONS];
 	Index size;
-	float mix[2];
-	float beta1, rest1, beta2, rest2; // each rest is 1 − beta
-	float rate, epsilon;              // the bias corrections are folded in
-	float decay, average;
+	float a[MOST_OPERATIONS], b[MOST_OPERATIONS];
+	int formula[MOST_OPERATIONS];
+	int count;
 };
 
-// adamW mixes the gradients, which is PCGrad's projection and the clipping, takes
-// the step, and clears them. A slot whose mix is zero is not read: it may hold NaN.
-KERNEL adamW(Update u) {
+// operate does the optimiser's operations in turn. What one writes, the next finds in the cache.
+KERNEL operate(Operations o) {
 	Index i = 4 * thread();
-	if (i >= u.size) return;
-	Four w = load(u.weights, i), mean = load(u.averaged, i), m = load(u.momentum, i), v = load(u.variance, i), slots[2];
-	EACH(slot, 2) slots[slot] = u.gradients[slot] && u.mix[slot] != 0 ? load(u.gradients[slot], i) : Four{};
-	EACH(k, 4) {
-		float g = u.mix[0] * slots[0].at[k] + u.mix[1] * slots[1].at[k];
-		m.at[k] = u.beta1 * m.at[k] + u.rest1 * g;
-		v.at[k] = u.beta2 * v.at[k] + u.rest2 * g * g;
-		w.at[k] -= u.rate * m.at[k] / (sqrtf(v.at[k]) + u.epsilon) + u.decay * w.at[k];
-		mean.at[k] = u.average * mean.at[k] + (1 - u.average) * w.at[k];
+	EACH(n, MOST_OPERATIONS) {
+		if (i >= o.size || n >= o.count) return;
+		Four x = load(o.x[n], i), y = load(o.y[n], i), result = {};
+		EACH(k, 4) {
+			float ax = o.a[n] * x.at[k];
+			if (o.formula[n] == SUM) result.at[k] = ax + o.b[n] * y.at[k];
+			if (o.formula[n] == SQUARE) result.at[k] = ax * x.at[k] + o.b[n] * y.at[k];
+			if (o.formula[n] == RATIO) result.at[k] = ax / (sqrtf(y.at[k]) + o.b[n]);
+		}
+		store(o.to[n], i, result);
 	}
-	store(u.weights, i, w), store(u.averaged, i, mean), store(u.momentum, i, m), store(u.variance, i, v);
-	EACH(slot, 2) {
-		if (u.gradients[slot]) store(u.gradients[slot], i, Four{});
-	}
-	if (u.halves) store(u.halves, i, w, true);
 }
 
+struct Rounding {
+	void *halves;
+	const float *weights;
+	Index size;
+};
+
 // halve rounds the weights to bfloat16.
-KERNEL halve(Update u) {
+KERNEL halve(Rounding r) {
 	Index i = 4 * thread();
-	if (i < u.size) store(u.halves, i, load(u.weights, i), true);
+	if (i < r.size) store(r.halves, i, load(r.weights, i), true);
 }

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 
 	"github.com/rmfbench/rmfbench/methods/network/cuda/nvidia"
+	"github.com/rmfbench/rmfbench/methods/network/optimiser"
 )
 
 //go:embed kernels.cu
@@ -21,7 +22,7 @@ const (
 	vectorCount
 )
 
-// The kernels' arguments. kernels.cu explains the fields of Stage, Columns, Slots and Update.
+// The kernels' arguments. kernels.cu explains their fields.
 
 type stageArgument struct {
 	products, pulled                            [3]pointer
@@ -43,13 +44,15 @@ type slotsArgument struct {
 	size, lanes int64
 }
 
-type updateArgument struct {
-	weights, averaged, momentum, variance pointer
+type operationsArgument struct {
+	to, x, y [optimiser.MostOperations]pointer
+	size     int64
+	a, b     [optimiser.MostOperations]float32
+	formula  [optimiser.MostOperations]int32
+	count    int32
+}
 
-	gradients [2]pointer
-	halves    pointer
-	size      int64
-	mix       [2]float32
-
-	beta1, rest1, beta2, rest2, rate, epsilon, decay, average float32
+type roundingArgument struct {
+	halves, weights pointer
+	size            int64
 }

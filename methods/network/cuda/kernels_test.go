@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/rmfbench/rmfbench/methods/network/optimiser"
 )
 
 // Without this, the tests of the engine would skip.
@@ -19,7 +21,9 @@ func TestTheEmulatorIsThere(t *testing.T) {
 
 func TestArgumentsAgreeWithTheKernels(t *testing.T) {
 	var checks strings.Builder
-	for name, argument := range map[string]any{"Stage": stageArgument{}, "Columns": columnsArgument{}, "Slots": slotsArgument{}, "Update": updateArgument{}} {
+	for name, argument := range map[string]any{
+		"Stage": stageArgument{}, "Columns": columnsArgument{}, "Slots": slotsArgument{}, "Operations": operationsArgument{}, "Rounding": roundingArgument{},
+	} {
 		twin := reflect.TypeOf(argument)
 		fmt.Fprintf(&checks, "static_assert(sizeof(%s) == %d);\n", name, twin.Size())
 		for field := range twin.Fields() {
@@ -34,6 +38,7 @@ func TestArgumentsAgreeWithTheKernels(t *testing.T) {
 		}
 	}
 	fmt.Fprintf(&checks, "static_assert(BIAS == %d && BY_T == %d && BY_R == %d && GATE_T == %d && GATE_R == %d);\n", bias, byT, byR, gateT, gateR)
+	fmt.Fprintf(&checks, "static_assert(SUM == %d && SQUARE == %d && RATIO == %d && ZERO == %d);\n", optimiser.Sum, optimiser.Square, optimiser.Ratio, optimiser.Zero)
 	cmd := exec.CommandContext(t.Context(), "g++", "-std=c++17", "-fsyntax-only", "-include", "testdata/grid.h", "-x", "c++", "-")
 	cmd.Stdin = strings.NewReader("#include <cstddef>\n#include <type_traits>\n" + source + checks.String())
 	if text, err := cmd.CombinedOutput(); err != nil {

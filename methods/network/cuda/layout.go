@@ -1,8 +1,6 @@
 package cuda
 
 import (
-	"strconv"
-
 	"github.com/rmfbench/rmfbench/methods/network"
 	"github.com/rmfbench/rmfbench/methods/network/cuda/nvidia"
 )
@@ -13,19 +11,20 @@ type layout struct {
 	input, output *stage
 	stages        []*stage // in the order of the forward pass, without the input
 	spans         []span
-	vectors, size int // numbers in a part: its vectors, and all
+	matrices      []int // the offsets of the hidden ones
+	vectors, size int   // numbers in a part: its vectors, and all
 }
 
 // A stage is an activation of some vectors and of up to three linear maps. The
 // units of all the layers' gates of t are one stage without a map, and so are those of r.
 type stage struct {
-	activation   string // its name in kernels.cu
+	activation   network.Activation // whose name kernels.cu has too
 	width        int
 	period, live int // of each period of columns, those from live on are set to zero
 	vectors      [vectorCount]int32
 	terms        []dense
 	half         bool // its result is stored in bfloat16
-	clock        int  // byT or byR, for gates' units
+	time         int  // byT or byR, for gates' units
 
 	frames    [2]frame
 	cotangent pointer // of its result
@@ -62,107 +61,78 @@ func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 // padded is a width whose rows are aligned even in bfloat16.
 func padded(width int) int { return roundUp(width, nvidia.Alignment/2) }
 
-func newStage(activation string, width int) *stage {
+func newStage(activation network.Activation, width int) *stage {
 	width = padded(width)
 	return &stage{activation: activation, width: width, period: width, live: width, vectors: [...]int32{-1, -1, -1, -1, -1}}
 }
 
-// A planner fills a layout.
-type planner struct {
-	layout
-	network.Architecture
-	tensors map[string]network.Tensor
-	gates   []*stage
-}
-
-var gateNames = [...]string{".gate_t.", ".gate_r."}
+// activations are those that kernels.cu has for a layer.
+var activations = []network.Activation{network.Identity, network.SiLU, network.Gated}
 
 // newLayout keeps the first layer's product in float32, where rounding would move the points.
 func newLayout(a network.Architecture, arithmetic nvidia.Arithmetic) layout {
-	p := planner{Architecture: a, tensors: map[string]network.Tensor{}}
-	for _, t := range a.Tensors() {
-		p.tensors[t.Name] = t
+	d := a.Describe()
+	l := layout{input: newStage("", a.Inputs+d.Labels.Size/a.Width)} // labels are one-hot
+	hidden := d.Layers[:a.Layers-1]
+	for g, first := range hidden[0].Gates {
+		units := padded(first.Hidden.Out)
+		s := newStage(network.Softplus, units*len(hidden))
+		s.period, s.live, s.time = units, first.Hidden.Out, byT+g
+		var biases, weights []network.Tensor
+		for _, layer := range hidden {
+			biases, weights = append(biases, layer.Gates[g].Hidden.Bias), append(weights, layer.Gates[g].Hidden.Weight)
+		}
+		l.place(s, bias, biases...)
+		l.place(s, s.time, weights...)
+		l.stages = append(l.stages, s)
 	}
-	p.input = newStage("", a.Inputs)
+	gates := l.stages
+	for _, layer := range d.Layers {
+		l.output = newStage(layer.Activation, layer.Out)
+		for g, gate := range layer.Gates {
+			l.place(l.output, gateT+g, gate.Output.Bias)
+		}
+		l.place(l.output, bias, layer.Bias)
+		l.place(l.output, byT, layer.T)
+		l.place(l.output, byR, layer.R)
+		l.stages = append(l.stages, l.output)
+	}
+	l.vectors = l.size
+
+	layers := l.stages[len(gates):]
+	first := l.link(l.input, 0, layers[0], d.Layers[0].Weight, nvidia.Float32)
 	if a.Labels > 0 {
-		p.input = newStage("", a.Inputs+a.Labels+1) // one-hot
+		l.spans = append(l.spans, span{d.Labels, first.offset + a.Inputs, 1, first.columns})
 	}
-	if a.Kind == network.Paper {
-		p.addGates()
-	}
-	layers := p.addLayers()
-	p.vectors = p.size
-
-	p.link(p.input, 0, layers[0], "0.weight", nvidia.Float32)
-	if first := layers[0].terms[0]; a.Labels > 0 {
-		p.spans = append(p.spans, span{p.tensors["labels"], first.offset + a.Inputs, 1, first.columns})
-	}
-	for i, s := range layers {
-		name := strconv.Itoa(i)
+	for i, layer := range d.Layers {
 		if i > 0 {
-			p.link(layers[i-1], 0, s, name+".weight", arithmetic)
+			l.matrices = append(l.matrices, l.link(layers[i-1], 0, layers[i], layer.Weight, arithmetic).offset)
 		}
-		for g, gate := range p.gates {
-			if s != p.output {
-				p.link(gate, i*gate.period, s, name+gateNames[g]+"1.weight", arithmetic)
-			}
+		for g, gate := range layer.Gates {
+			l.link(gates[g], i*gates[g].period, layers[i], gate.Output.Weight, arithmetic)
 		}
 	}
-	return p.layout
-}
-
-func (p *planner) addGates() {
-	units := padded(p.GateUnits())
-	for g, clock := range []int{byT, byR} {
-		s := newStage("Softplus", units*(p.Layers-1))
-		s.period, s.live, s.clock = units, p.GateUnits(), clock
-		var biases, weights []string
-		for i := range p.Layers - 1 {
-			name := strconv.Itoa(i) + gateNames[g]
-			biases, weights = append(biases, name+"0.bias"), append(weights, name+"0.weight")
-		}
-		p.place(s, bias, biases...)
-		p.place(s, clock, weights...)
-		p.gates, p.stages = append(p.gates, s), append(p.stages, s)
-	}
-}
-
-func (p *planner) addLayers() []*stage {
-	for i := range p.Layers {
-		name, s := strconv.Itoa(i), newStage("SiLU", p.Width)
-		switch {
-		case i == p.Layers-1:
-			s = newStage("Identity", p.Outputs)
-			p.output = s
-		case p.Kind == network.Paper:
-			s.activation = "Gated"
-			p.place(s, gateT, name+gateNames[0]+"1.bias")
-			p.place(s, gateR, name+gateNames[1]+"1.bias")
-		}
-		p.place(s, bias, name+".bias")
-		p.place(s, byT, name+".t")
-		p.place(s, byR, name+".r")
-		p.stages = append(p.stages, s)
-	}
-	return p.stages[len(p.gates):]
+	l.matrices = l.matrices[:a.Layers-2]
+	return l
 }
 
 // place makes one of a stage's vectors from a tensor for each period.
-func (p *planner) place(s *stage, vector int, names ...string) {
-	s.vectors[vector] = int32(p.size)
-	for _, name := range names {
-		p.spans = append(p.spans, span{p.tensors[name], p.size, 0, 1})
-		p.size += s.period
+func (l *layout) place(s *stage, vector int, tensors ...network.Tensor) {
+	s.vectors[vector] = int32(l.size)
+	for _, tensor := range tensors {
+		l.spans = append(l.spans, span{tensor, l.size, 0, 1})
+		l.size += s.period
 	}
 }
 
 // link adds a map of one period of a stage's columns.
-func (p *planner) link(from *stage, column int, to *stage, name string, arithmetic nvidia.Arithmetic) {
+func (l *layout) link(from *stage, column int, to *stage, weight network.Tensor, arithmetic nvidia.Arithmetic) dense {
 	const cacheLine = 64 // elements, in bfloat16
-	d := dense{from, column, from.period, roundUp(p.size, cacheLine), arithmetic}
+	d := dense{from, column, from.period, roundUp(l.size, cacheLine), arithmetic}
 	from.half, to.terms = arithmetic == nvidia.BFloat16, append(to.terms, d)
-	p.spans = append(p.spans, span{p.tensors[name], d.offset, d.columns, 1})
-	p.size = d.offset + to.width*d.columns
+	l.spans = append(l.spans, span{weight, d.offset, d.columns, 1})
+	l.size = d.offset + to.width*d.columns
+	return d
 }
 
 // eachRow pairs each row of the flat parameters with its place in a part.

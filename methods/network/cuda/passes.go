@@ -29,7 +29,7 @@ func (p pass) frame() int {
 }
 
 func (p pass) ordersOf(s *stage) int {
-	if p.still[s.clock] {
+	if p.still[s.time] {
 		return 1
 	}
 	return p.orders
@@ -65,10 +65,15 @@ func (e *engine) Forward(out, dout []float64, in network.Input, keep network.Kee
 		})
 		e.wait()
 	})
+	e.spoil(outputs)
 	gather(out, e.arch.Outputs, outputs, e.output.width, p.rows)
 	if dout != nil {
 		gather(dout, e.arch.Outputs, outputs[p.rows*e.output.width:], e.output.width, p.rows)
 	}
+}
+
+func (e *engine) Derivatives(out, dout []float64, in network.Input) {
+	network.OneByOne(e, e.arch, out, dout, in)
 }
 
 // load writes the input to pinned memory.
@@ -188,7 +193,7 @@ func (e *engine) launch(kernel string, s *stage, p pass, orders int) {
 		argument.held[i] = int32(min(orders, p.ordersOf(d.from)))
 		argument.pulled[i], argument.halfPulled[i] = e.pulled[i], flag(d.arithmetic == nvidia.BFloat16)
 	}
-	nvidia.Launch(e.stream, kernel+s.activation, p.spans()*s.width/4, &argument)
+	nvidia.Launch(e.stream, kernel+string(s.activation), p.spans()*s.width/4, &argument)
 }
 
 func (s *stage) matrix(data pointer, rows int) nvidia.Matrix {

@@ -1,12 +1,14 @@
 package cuda
 
 import (
+	"math"
 	"runtime"
 	"slices"
 	"unsafe"
 
 	"github.com/rmfbench/rmfbench/methods/network"
 	"github.com/rmfbench/rmfbench/methods/network/cuda/nvidia"
+	"github.com/rmfbench/rmfbench/methods/network/optimiser"
 )
 
 func (e *engine) gradient(slot network.Slot) pointer {
@@ -24,9 +26,12 @@ func (e *engine) gradients() (slots [2]pointer) {
 	return slots
 }
 
-func (e *engine) Products() (total network.Products) {
-	used := min(lanes, roundUp(e.size/4, folds))
-	slots := slotsArgument{e.laneSums, e.gradients(), int64(e.size), int64(used)}
+func (e *engine) Products() network.Products { return e.products(e.gradients(), e.size) }
+
+// products takes two vectors of a size. Zero stands for a vector of zeros.
+func (e *engine) products(vectors [2]pointer, size int) (total network.Products) {
+	used := min(lanes, roundUp(size/4, folds))
+	slots := slotsArgument{e.laneSums, vectors, int64(size), int64(used)}
 	columns := columnsArgument{e.foldSums, e.laneSums, int32(used / folds), 3 * folds}
 	e.do(func() {
 		nvidia.Launch(e.stream, "innerProducts", used, &slots)
@@ -34,6 +39,9 @@ func (e *engine) Products() (total network.Products) {
 		e.stream.Download(e.sums, e.foldSums)
 		e.wait()
 	})
+	if e.err != nil {
+		return network.Products{First: math.NaN(), Cross: math.NaN(), Second: math.NaN()}
+	}
 	for sum := range slices.Chunk(unsafe.Slice((*float64)(unsafe.Pointer(&e.sums[0])), 3*folds), 3) {
 		total.First += sum[0]
 		total.Cross += sum[1]
@@ -44,17 +52,73 @@ func (e *engine) Products() (total network.Products) {
 
 // Step returns while the device works, so that the host can draw the next batch.
 func (e *engine) Step(u network.Update) {
-	rate, epsilon := u.Corrected()
-	argument := updateArgument{
-		weights: e.parts[network.Weights], averaged: e.parts[network.Averaged],
-		momentum: e.parts[network.Momentum], variance: e.parts[network.Variance],
-		gradients: e.gradients(), halves: e.halves, size: int64(e.size),
-		mix:   [2]float32{float32(u.Mix[0]), float32(u.Mix[1])},
-		beta1: network.Beta1, rest1: 1 - network.Beta1, beta2: network.Beta2, rest2: 1 - network.Beta2,
-		rate: float32(rate), epsilon: float32(epsilon), decay: float32(u.Rate * u.Decay), average: float32(u.Average),
-	}
-	e.do(func() { nvidia.Launch(e.stream, "adamW", e.size/4, &argument) })
+	e.mustTrain()
+	e.optimiser.Step(u, e.filled[network.Second])
+	e.halve()
 	e.filled = [2]bool{}
+}
+
+// halve brings the bfloat16 weights up to date, if there are any.
+func (e *engine) halve() {
+	if e.arithmetic == nvidia.BFloat16 {
+		argument := roundingArgument{e.halves, e.parts[network.Weights], int64(e.size)}
+		e.do(func() { nvidia.Launch(e.stream, "halve", e.size/4, &argument) })
+	}
+}
+
+func (e *engine) Each(region optimiser.Region, operations []optimiser.Operation) {
+	area, rest := e.side()*e.side(), 0
+	for i, offset := range e.matrices {
+		switch region {
+		case optimiser.Region(i):
+			e.operate(offset, offset+area, operations)
+		case optimiser.Rest:
+			e.operate(rest, offset, operations)
+			rest = offset + area
+		}
+	}
+	if region < 0 {
+		e.operate(rest, e.size, operations)
+	}
+}
+
+// operate launches the operations on a range of the parameters.
+func (e *engine) operate(from, to int, operations []optimiser.Operation) {
+	at := func(part network.Part) pointer {
+		if part >= optimiser.X {
+			return e.parts[part]
+		}
+		return e.parts[part] + pointer(4*from)
+	}
+	argument := operationsArgument{size: int64(to - from), count: int32(len(operations))}
+	for n, o := range operations {
+		argument.to[n], argument.x[n], argument.y[n] = at(o.To), at(o.X), at(o.Y)
+		argument.a[n], argument.b[n], argument.formula[n] = float32(o.A), float32(o.B), int32(o.Formula)
+	}
+	if from < to {
+		e.do(func() { nvidia.Launch(e.stream, "operate", (to-from)/4, &argument) })
+	}
+}
+
+func (e *engine) Norm(of network.Part) float64 {
+	return math.Sqrt(e.products([2]pointer{e.parts[of]}, e.side()*e.side()).First)
+}
+
+func (e *engine) Gram(to, x network.Part)      { e.multiply(to, e.square(x).T(), e.square(x)) }
+func (e *engine) MatMul(to, x, y network.Part) { e.multiply(to, e.square(x), e.square(y)) }
+
+// side is the rows and columns of a hidden matrix, with the padding.
+func (e *engine) side() int { return padded(e.arch.Width) }
+
+func (e *engine) square(part network.Part) nvidia.Matrix {
+	return nvidia.Matrix{Data: e.parts[part], Rows: e.side(), Columns: e.side(), Stride: e.side()}
+}
+
+// multiply takes TF32 in place of bfloat16, as Muon's matrices are stored in float32.
+func (e *engine) multiply(to network.Part, a, b nvidia.Matrix) {
+	e.do(func() {
+		e.stream.Multiply(nvidia.Product{C: e.square(to), A: a, B: b, Arithmetic: min(e.arithmetic, nvidia.TF32)})
+	})
 }
 
 func (e *engine) part(p network.Part) pointer {
@@ -70,6 +134,7 @@ func (e *engine) Get(part network.Part, dst []float64) {
 		e.stream.Download(numbers, from)
 		e.wait()
 	})
+	e.spoil(numbers)
 	e.eachRow(numbers, dst, func(placed []float32, across int, row []float64) {
 		for j := range row {
 			row[j] = float64(placed[j*across])
@@ -87,12 +152,12 @@ func (e *engine) Set(part network.Part, src []float64) {
 	})
 	e.do(func() {
 		e.stream.Upload(to, numbers)
-		if part == network.Weights && e.half {
-			nvidia.Launch(e.stream, "halve", e.size/4, &updateArgument{weights: to, halves: e.halves, size: int64(e.size)})
-		}
 		e.wait()
 	})
 	runtime.KeepAlive(numbers)
+	if part == network.Weights {
+		e.halve()
+	}
 	if part >= network.FirstGradient {
 		e.filled[part-network.FirstGradient] = true
 	}

@@ -4,7 +4,7 @@
 package graph
 
 import (
-	"math"
+	"maps"
 	"math/bits"
 	"slices"
 
@@ -25,7 +25,7 @@ const (
 // Backend describes the gorgonia engine. It takes the precision "float32" to
 // mean full precision, and computes in float64.
 func Backend() network.Backend {
-	return network.Backend{Name: "gorgonia", Hardware: hardware, Memory: memory, New: newEngine}
+	return network.Backend{Name: "gorgonia", Version: "1", Hardware: hardware, Memory: memory, New: newEngine}
 }
 
 func hardware(precision string) (string, error) {
@@ -35,10 +35,17 @@ func hardware(precision string) (string, error) {
 	return "float64", nil
 }
 
-// memory counts the state, and the weights' gradients and the activations that a few graphs retain.
+// memory counts the state, and the gradients and the activations that the cached graphs retain.
 func memory(a network.Architecture) int64 {
-	const vectors, matricesPerLayer = 16, 200
-	return 8 * (vectors*int64(a.Size()) + matricesPerLayer*blockRows*int64(a.Layers)*int64(a.Width))
+	const vectors, matricesPerUnit = 32, 100
+	units := a.Inputs + a.Labels
+	for _, layer := range a.Describe().Layers {
+		units += layer.Out
+		for _, gate := range layer.Gates {
+			units += gate.Hidden.Out + gate.Output.Out
+		}
+	}
+	return 8 * (vectors*int64(a.Size()) + matricesPerUnit*blockRows*int64(units))
 }
 
 type engine struct {
@@ -52,6 +59,9 @@ type engine struct {
 
 func newEngine(a network.Architecture, options network.Options) (network.Engine, error) {
 	if _, err := hardware(options.Precision); err != nil {
+		return nil, err
+	}
+	if err := a.Within("gorgonia", slices.Collect(maps.Keys(activations))...); err != nil {
 		return nil, err
 	}
 	e := &engine{architecture: a, tensors: a.Tensors()}
@@ -107,6 +117,10 @@ func (e *engine) Forward(out, dout []float64, in network.Input, keep network.Kee
 	}
 }
 
+func (e *engine) Derivatives(out, dout []float64, in network.Input) {
+	network.OneByOne(e, e.architecture, out, dout, in)
+}
+
 func (e *engine) Backward(slot network.Slot, cot, dcot []float64) {
 	size := e.kept.Rows * e.architecture.Outputs
 	if size == 0 {
@@ -129,27 +143,6 @@ func (e *engine) Products() network.Products {
 	return network.Products{First: floats.Dot(first, first), Cross: floats.Dot(first, second), Second: floats.Dot(second, second)}
 }
 
-// Step is AdamW (Loshchilov and Hutter, 2019).
-func (e *engine) Step(u network.Update) {
-	w, average, m, v := e.parts[network.Weights], e.parts[network.Averaged], e.parts[network.Momentum], e.parts[network.Variance]
-	slots := e.parts[network.FirstGradient:]
-	mScale, vScale := 1-math.Pow(network.Beta1, float64(u.Count)), 1-math.Pow(network.Beta2, float64(u.Count))
-	for i := range w {
-		g := 0.0
-		for slot, mix := range u.Mix {
-			if mix != 0 {
-				g += mix * slots[slot][i]
-			}
-			slots[slot][i] = 0
-		}
-		m[i] = network.Beta1*m[i] + (1-network.Beta1)*g
-		v[i] = network.Beta2*v[i] + (1-network.Beta2)*g*g
-		w[i] = w[i]*(1-u.Rate*u.Decay) - u.Rate*m[i]/mScale/(math.Sqrt(v[i]/vScale)+network.Epsilon)
-		average[i] = u.Average*average[i] + (1-u.Average)*w[i]
-	}
-	e.shareWeights()
-}
-
 func (e *engine) shareWeights() {
 	for i, t := range e.tensors {
 		e.weights[i].Copy(span(t, e.parts[network.Weights]))
@@ -164,5 +157,7 @@ func (e *engine) Set(part network.Part, src []float64) {
 		e.shareWeights()
 	}
 }
+
+func (e *engine) Err() error { return nil }
 
 func (e *engine) Close() { e.programs = nil }

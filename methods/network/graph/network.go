@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"strconv"
-
 	"gorgonia.org/gorgonia"
 
 	"github.com/rmfbench/rmfbench/methods/network"
@@ -15,31 +13,31 @@ type block struct {
 	labels  dual // one-hot
 }
 
-// evaluate states both architectures. Parameters are looked up by the names of
-// Architecture.Tensors, and vectors are columns.
-func evaluate(a network.Architecture, parameter func(name string) *gorgonia.Node, in block) dual {
-	affine := func(name string, h dual) dual {
-		return h.mappedBy(parameter(name + "weight")).plus(in.ones.mappedBy(parameter(name + "bias")))
-	}
-	gate := func(name string, time dual) dual {
-		return affine(name+"1.", affine(name+"0.", time).softplus()).softplus()
+// activations are functions of a layer's sum y and of its gates.
+var activations = map[network.Activation]func(y dual, gates []dual) dual{
+	network.Identity: func(y dual, _ []dual) dual { return y },
+	network.SiLU:     func(y dual, _ []dual) dual { return y.times(y.sigmoid()) },
+	network.Gated: func(y dual, gates []dual) dual {
+		return y.times(y.times(gates[0].softplus().minus(gates[1].softplus())).sigmoid())
+	},
+}
+
+// evaluate adds a network to the graph. Parameters are looked up by name, and vectors are columns.
+func evaluate(d network.Description, parameters map[string]*gorgonia.Node, in block) dual {
+	affine := func(m network.Affine, h dual) dual {
+		return h.mappedBy(parameters[m.Weight.Name]).plus(in.ones.mappedBy(parameters[m.Bias.Name]))
 	}
 	h := in.x
-	for layer := range a.Layers {
-		name := strconv.Itoa(layer) + "."
-		y := affine(name, h).plus(in.t.mappedBy(parameter(name + "t"))).plus(in.r.mappedBy(parameter(name + "r")))
-		if layer == 0 && a.Labels > 0 {
-			y = y.plus(in.labels.mappedBy(must(gorgonia.Transpose(parameter("labels")))))
+	for i, layer := range d.Layers {
+		y := affine(layer.Affine, h).plus(in.t.mappedBy(parameters[layer.T.Name])).plus(in.r.mappedBy(parameters[layer.R.Name]))
+		if i == 0 && d.Labels.Size > 0 {
+			y = y.plus(in.labels.mappedBy(must(gorgonia.Transpose(parameters[d.Labels.Name]))))
 		}
-		switch {
-		case layer == a.Layers-1:
-			h = y
-		case a.Kind == network.Paper:
-			slope := gate(name+"gate_t.", in.t).minus(gate(name+"gate_r.", in.r))
-			h = y.times(y.times(slope).sigmoid())
-		default:
-			h = y.times(y.sigmoid())
+		var gates []dual
+		for g, gate := range layer.Gates {
+			gates = append(gates, affine(gate.Output, affine(gate.Hidden, []dual{in.t, in.r}[g]).softplus()))
 		}
+		h = activations[layer.Activation](y, gates)
 	}
 	return h
 }

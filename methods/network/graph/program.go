@@ -54,7 +54,7 @@ func (e *engine) compile(s shape) *program {
 		parameters[i] = e.weights[i].node(g, t.Name)
 		named[t.Name] = parameters[i]
 	}
-	out := evaluate(a, func(name string) *gorgonia.Node { return named[name] }, in)
+	out := evaluate(a.Describe(), named, in)
 
 	results := gorgonia.Nodes{out.value}
 	if s.tangent {

@@ -73,8 +73,9 @@ func (t trial) run(backend network.Backend, precision string) ([]observation, er
 	}
 	engine.Set(network.Weights, weights)
 	e.passes()
-	e.optimiser(weights)
-	return e.seen, nil
+	e.optimiser(AdamW, network.AdamW, weights)
+	e.optimiser(Muon, network.Muon, weights)
+	return e.seen, engine.Err()
 }
 
 // uniform draws float32 values, which every engine holds exactly.
@@ -84,6 +85,14 @@ func (e *exercise) uniform(n int, low, high float64) []float64 {
 		values[i] = float64(float32(low + (high-low)*e.rng.Float64()))
 	}
 	return values
+}
+
+// labels draws one for each row, if the network takes them.
+func (e *exercise) labels(rows int) (labels []int) {
+	for i := 0; i < rows && e.Labels > 0; i++ {
+		labels = append(labels, e.rng.IntN(e.Labels+1))
+	}
+	return labels
 }
 
 // unwritten is a destination that fails the comparison wherever it is left alone.
@@ -113,10 +122,7 @@ func (e *exercise) run(p pass) {
 	n, m := e.Inputs, e.Outputs
 	x, dx, r, t := e.uniform(e.rows*n, -1, 1), e.uniform(e.rows*n, -1, 1), e.uniform(e.rows, -0.01, 1.01), e.uniform(e.rows, -0.01, 1.01)
 	cots := [2][]float64{e.uniform(e.rows*m, -0.5, 1), e.uniform(e.rows*m, -0.5, 1)}
-	labels := make([]int, e.rows)
-	for i := range labels {
-		labels[i] = e.rng.IntN(e.Labels + 1)
-	}
+	labels := e.labels(e.rows)
 	tangent := p.dx || p.dr != 0 || p.dt != 0
 	out, dout := unwritten(e.rows*m), unwritten(e.rows*m)
 	for from := 0; from < e.rows; from += e.engine.Block() {
@@ -146,10 +152,25 @@ func (e *exercise) run(p pass) {
 	}
 }
 
+// directions differentiates along several at once.
+func (e *exercise) directions() {
+	const count = 3
+	rows := min(e.rows, 50) // within every engine's block
+	in := network.Input{
+		Rows: rows, X: e.uniform(rows*e.Inputs, -1, 1), DX: e.uniform(count*rows*e.Inputs, -1, 1),
+		R: e.uniform(rows, 0, 1), T: e.uniform(rows, 0, 1), Labels: e.labels(rows),
+	}
+	out, dout := unwritten(rows*e.Outputs), unwritten(count*rows*e.Outputs)
+	e.engine.Derivatives(out, dout, in)
+	e.observe(Outputs, "along several directions", out...)
+	e.observe(Derivatives, "along several directions", dout...)
+}
+
 // passes evaluates and backpropagates in each way that the methods do.
 func (e *exercise) passes() {
 	first, both := []network.Slot{network.First}, []network.Slot{network.First, network.Second}
 	e.run(pass{name: "along x", dx: true})
+	e.directions()
 	e.run(pass{name: "value alone", keep: network.KeepValue, slots: first})
 	e.run(pass{name: "along x and t", dx: true, dt: 1, keep: network.KeepValue, slots: both})
 	products := e.engine.Products()
@@ -170,8 +191,9 @@ func (e *exercise) passes() {
 	e.observePart(Gradients, "momentum after two steps", network.Momentum)
 }
 
-// optimiser takes AdamW steps on given gradients, and evaluates the new weights.
-func (e *exercise) optimiser(weights []float64) {
+// optimiser takes steps on given gradients, and evaluates the new weights.
+func (e *exercise) optimiser(check Check, name string, weights []float64) {
+	e.engine.Set(network.Weights, weights)
 	e.engine.Set(network.Averaged, weights)
 	e.engine.Set(network.Momentum, e.uniform(e.Size(), -0.1, 0.1))
 	e.engine.Set(network.Variance, e.uniform(e.Size(), 0, 0.001))
@@ -183,13 +205,13 @@ func (e *exercise) optimiser(weights []float64) {
 			}
 			e.engine.Set(network.FirstGradient+network.Part(slot), gradient)
 		}
-		e.engine.Step(network.Update{Mix: mix, Count: 1 + i*i, Rate: 0.01, Decay: 0.5, Average: 0.75})
+		e.engine.Step(network.Update{Optimiser: name, Mix: mix, Count: 1 + i*i, Rate: 0.01, Decay: 0.5, Average: 0.75})
 	}
-	floats.Sub(e.observePart(Steps, "change of the weights", network.Weights), weights)
-	floats.Sub(e.observePart(Steps, "change of their average", network.Averaged), weights)
-	e.observePart(Steps, "momentum", network.Momentum)
-	e.observePart(Steps, "variance", network.Variance)
-	e.observePart(Steps, "first slot, cleared", network.FirstGradient)
-	e.observePart(Steps, "second slot, cleared", network.SecondGradient)
+	floats.Sub(e.observePart(check, "change of the weights", network.Weights), weights)
+	floats.Sub(e.observePart(check, "change of their average", network.Averaged), weights)
+	e.observePart(check, "momentum", network.Momentum)
+	e.observePart(check, "variance", network.Variance)
+	e.observePart(check, "first slot, cleared", network.FirstGradient)
+	e.observePart(check, "second slot, cleared", network.SecondGradient)
 	e.run(pass{name: "after the steps"})
 }

@@ -22,12 +22,13 @@ const (
 	Gradients         // through the output, in both slots
 	SecondOrder       // gradients through the output and its derivative
 	Products          // of the slots
-	Steps             // of AdamW
-	Checks            // counts the others
+	AdamW             // its steps
+	Muon
+	Checks // counts the others
 )
 
 func (c Check) String() string {
-	return [Checks]string{"outputs", "derivatives", "gradients", "second order", "products", "AdamW"}[c]
+	return [Checks]string{"outputs", "derivatives", "gradients", "second order", "products", "AdamW", "Muon"}[c]
 }
 
 // Tolerance is the largest relative error that rounding explains. float32 has 24
@@ -36,9 +37,9 @@ func (c Check) String() string {
 // and so not in AdamW. TF32 has three bits more, less one where a card truncates.
 func Tolerance(c Check, precision string) float64 {
 	switch {
-	case c != Steps && precision == "bfloat16":
+	case c != AdamW && precision == "bfloat16":
 		return 1.0 / 16
-	case c != Steps && precision == "TF32":
+	case c != AdamW && precision == "TF32":
 		return 1.0 / 64
 	}
 	return 1e-4

@@ -55,6 +55,9 @@ func (f faulty) Step(u network.Update) {
 	if f.mistake == "no decay" {
 		u.Decay = 0
 	}
+	if f.mistake == "no Muon" {
+		u.Optimiser = network.AdamW
+	}
 	f.Engine.Step(u)
 }
 
@@ -67,13 +70,13 @@ func (f faulty) Get(part network.Part, dst []float64) {
 
 func TestMistakesAreFound(t *testing.T) {
 	all := trials
-	trials = []trial{newTrial(network.Paper, 2, 5, 3, 2, 2, 7)}
+	trials = []trial{newTrial(network.Paper, 3, 5, 3, 2, 2, 7)}
 	defer func() { trials = all }()
 	var j judge
 	for mistake, check := range map[string]Check{
 		"none": Checks, "one NaN": Outputs, "ignores labels": Outputs, "ignores dr": Derivatives,
 		"always keeps": Gradients, "one slot": Gradients, "one small tensor": Gradients,
-		"ignores dcot": SecondOrder, "no cross product": Products, "no decay": Steps,
+		"ignores dcot": SecondOrder, "no cross product": Products, "no decay": AdamW, "no Muon": Muon,
 	} {
 		backend := network.Backend{New: func(a network.Architecture, options network.Options) (network.Engine, error) {
 			engine, err := graph.Backend().New(a, options)

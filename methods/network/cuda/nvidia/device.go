@@ -34,9 +34,6 @@ func Devices(source string) ([]*Device, error) {
 	if count == 0 {
 		return nil, fault.Input("the NVIDIA driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES, or use --engine cpu")
 	}
-	if err := loadToolkit(release); err != nil {
-		return nil, err
-	}
 	images := map[int]func() ([]byte, error){}
 	var devices []*Device
 	for ordinal := range count {
@@ -59,6 +56,13 @@ func Devices(source string) ([]*Device, error) {
 		image := images[d.Capability]
 		d.start = sync.OnceValue(func() error { return d.prepare(image) })
 		devices = append(devices, d)
+	}
+	const turing = 75 // the oldest that CUDA 13 supports
+	if devices[0].Capability < turing {
+		release = min(release, 12)
+	}
+	if err := loadToolkit(release); err != nil {
+		return nil, err
 	}
 	return devices, nil
 }

@@ -1,6 +1,7 @@
 package nvidia
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
@@ -26,8 +28,11 @@ func chosenRoots() []string { return filepath.SplitList(os.Getenv(variable)) }
 // usualRoots puts the active environments before the machine's own toolkits.
 func usualRoots() []string {
 	roots := []string{os.Getenv("CUDA_HOME"), os.Getenv("CUDA_PATH"), os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX")}
-	if python, err := exec.LookPath("python3"); err == nil {
-		roots = append(roots, filepath.Dir(filepath.Dir(python)))
+	// Python is asked, since pyenv and its like put only a shim on the path.
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	defer cancel()
+	if prefix, err := exec.CommandContext(ctx, "python3", "-c", "import sys; print(sys.prefix)").Output(); err == nil {
+		roots = append(roots, strings.TrimSpace(string(prefix)))
 	}
 	if home, err := os.UserHomeDir(); err == nil {
 		roots = append(roots, filepath.Join(home, ".local"))
@@ -52,16 +57,19 @@ func below(roots []string, layouts []string, file string) (paths []string) {
 	return paths
 }
 
-// candidates lists what to open for a toolkit's library. A bare name is left to the system's loader.
-func candidates(library string, driverRelease int) (paths []string) {
+// candidates lists what to open for a toolkit's library, from the newest release that
+// the driver and the card allow. A bare name is left to the system's loader.
+func candidates(library string, newest int) (paths []string) {
+	roots := chosenRoots()
+	usual := len(roots) == 0
+	if usual {
+		roots = usualRoots()
+	}
 	for _, release := range releases {
-		file := fmt.Sprintf("%s.so.%d", library, release)
-		switch roots := chosenRoots(); {
-		case release > driverRelease:
-		case len(roots) > 0:
-			paths = append(paths, below(roots, layouts, file)...)
-		default:
-			paths = append(append(paths, below(usualRoots(), layouts, file)...), file)
+		if file := fmt.Sprintf("%s.so.%d", library, release); release <= newest {
+			if paths = append(paths, below(roots, layouts, file)...); usual {
+				paths = append(paths, file)
+			}
 		}
 	}
 	return paths
@@ -106,9 +114,9 @@ func loadDriver() (release int, err error) {
 }
 
 // loadToolkit loads cuBLASLt and NVRTC.
-func loadToolkit(driverRelease int) error {
+func loadToolkit(newest int) error {
 	missing := func(library, complaints string) error {
-		release, packages := min(driverRelease, releases[0]), "nvidia-cublas nvidia-cuda-nvrtc"
+		release, packages := min(newest, releases[0]), "nvidia-cublas nvidia-cuda-nvrtc"
 		if release == 12 {
 			packages = "nvidia-cublas-cu12 nvidia-cuda-nvrtc-cu12"
 		}
@@ -119,10 +127,10 @@ func loadToolkit(driverRelease int) error {
 		return fault.Input("no usable %s.so.%d %s; run pip install %s, or set %s to the folder of a CUDA toolkit or Python environment that has it%s",
 			library, release, where, packages, variable, complaints)
 	}
-	if found, complaints := load(&blas, candidates("libcublasLt", driverRelease)); found == "" {
+	if found, complaints := load(&blas, candidates("libcublasLt", newest)); found == "" {
 		return missing("libcublasLt", complaints)
 	}
-	found, complaints := load(&compiler, candidates("libnvrtc", driverRelease))
+	found, complaints := load(&compiler, candidates("libnvrtc", newest))
 	if found == "" {
 		return missing("libnvrtc", complaints)
 	}

@@ -25,7 +25,7 @@ template <class Argument> CUfunc_st entry(void (*kernel)(Argument)) {
 #define STAGE_ENTRIES(A) ENTRY(forward##A), ENTRY(backward##A), ENTRY(backwardBoth##A)
 static std::map<std::string, CUfunc_st> functions = {
 	STAGE_ENTRIES(Identity), STAGE_ENTRIES(Softplus), STAGE_ENTRIES(SiLU), STAGE_ENTRIES(Gated),
-	ENTRY(addColumns), ENTRY(foldColumns), ENTRY(innerProducts), ENTRY(adamW), ENTRY(halve),
+	ENTRY(addColumns), ENTRY(foldColumns), ENTRY(innerProducts), ENTRY(operate), ENTRY(halve),
 };
 
 struct CUctx_st { size_t used; };
