@@ -68,8 +68,8 @@ type Head interface {
 
 // An Embedding puts the manifold in the Euclidean space of Ambient coordinates.
 type Embedding interface {
-	// Flatten gives a point's place in that space. It is smooth, and also takes
-	// coordinates that are just off the manifold.
+	// Flatten gives a point's place in that space. It also takes coordinates just off
+	// the manifold, which Nearest then brings back onto it: see Retract.
 	Flatten(dst, x []float64)
 	// Nearest is the point whose place is closest to p.
 	Nearest(dst, p []float64)
