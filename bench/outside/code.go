@@ -22,22 +22,25 @@ type Code struct {
 	// Hash covers the command and the content of every file that decides the
 	// program's numbers. Moving the whole folder does not change it.
 	Hash  string
-	files map[string]version // by path
+	found map[string]file    // by path
+	files map[string]version // those of them that count
 }
 
 // A version is a file's content, and a stamp that changes even with an edit that is undone.
 type version struct{ digest, stamp string }
+
+// mostEntries bounds the search for files, which is repeated before and after every run.
+const mostEntries = 100_000
 
 // Open checks a program and reads its code.
 func Open(p Program) (*Code, error) {
 	if err := p.check(); err != nil {
 		return nil, err
 	}
-	c := &Code{Program: p, files: map[string]version{}}
-	const mostEntries = 100_000 // the search is repeated before and after every run
 	found, err := findFiles(p, mostEntries)
+	c := &Code{Program: p, found: found, files: map[string]version{}}
 	if err == nil {
-		err = c.read(found)
+		err = c.read()
 	}
 	if err != nil {
 		return nil, fault.Input("cannot read the code of %s: %w", p, err)
@@ -52,18 +55,18 @@ func Open(p Program) (*Code, error) {
 	return c, nil
 }
 
-// read takes in the files that count. Python and the shell load a file by its name,
-// so a script that no counted file mentions, such as another method's, is left out.
-func (c *Code) read(found map[string]file) error {
+// read takes in the files that count. A script is loaded by its name,
+// so one that no counted file mentions, such as another method's, is left out.
+func (c *Code) read() error {
 	said := mentions{words: map[string]bool{}}
 	said.add(c.String())
 	// With no script in sight, some launcher chooses among them.
-	said.anything = said.anything || !slices.ContainsFunc(slices.Collect(maps.Values(found)), func(f file) bool {
+	said.anything = said.anything || !slices.ContainsFunc(slices.Collect(maps.Values(c.found)), func(f file) bool {
 		return f.module != "" && said.has(f.module)
 	})
 	for before := -1; before != len(c.files); {
 		before = len(c.files)
-		for path, f := range found {
+		for path, f := range c.found {
 			if _, done := c.files[path]; done || !f.listed && !said.has(f.module) {
 				continue
 			}
@@ -78,22 +81,19 @@ func (c *Code) read(found map[string]file) error {
 }
 
 func readVersion(path string, said *mentions) (version, error) {
+	stamp := stampOf(path)
 	f, err := os.Open(path)
 	if err != nil {
 		return version{}, err
 	}
 	defer f.Close()
-	stamp, err := stampOf(f)
-	if err != nil {
-		return version{}, err
-	}
-	const longestText = 8 << 20
+	const longestText = 1 << 20
 	digest := sha256.New()
 	text, err := io.ReadAll(io.TeeReader(io.LimitReader(f, longestText), digest))
 	if err != nil {
 		return version{}, err
 	}
-	if !slices.Contains(text, 0) { // or else it is compiled code or data
+	if !slices.Contains(text, 0) && extension(path) != ".csv" { // or else it is compiled code or data
 		said.add(string(text))
 	}
 	_, err = io.Copy(digest, f)
@@ -106,7 +106,7 @@ type mentions struct {
 	anything bool // it may load files whose names it does not spell
 }
 
-var computedName = regexp.MustCompile(`importlib|__import__|pkgutil|runpy|hydra|subprocess|os\.system|exec\(|([*?}]|\$\w+|%\w)["']?\.(py|sh)\b`)
+var computedName = regexp.MustCompile(`importlib|__import__|pkgutil|runpy|hydra|subprocess|os\.system|exec\(|load_all|list\.files|readdir|([*?}]|\$\w+|%\w)["']?\.(py|sh|[Rr]|jl)\b`)
 
 func wordsOf(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
@@ -126,6 +126,9 @@ func (m *mentions) has(name string) bool {
 
 // reread returns the code as it stands now, or an error if a file is not the same as it was.
 func (c *Code) reread(same func(was, is version) bool) (*Code, error) {
+	if c.undisturbed() {
+		return c, nil
+	}
 	now, err := Open(c.Program)
 	if err != nil {
 		return nil, err
@@ -139,6 +142,17 @@ func (c *Code) reread(same func(was, is version) bool) (*Code, error) {
 		}
 	}
 	return now, nil
+}
+
+// undisturbed tells that nothing has changed, without reading files that may be large.
+func (c *Code) undisturbed() bool {
+	for path, v := range c.files {
+		if stampOf(path) != v.stamp {
+			return false
+		}
+	}
+	found, err := findFiles(c.Program, mostEntries)
+	return err == nil && maps.Equal(found, c.found)
 }
 
 func sameContent(was, is version) bool { return was.digest == is.digest }

@@ -65,7 +65,7 @@ func TestOwnCodeCountsHoweverItIsStarted(t *testing.T) {
 		{Command: []string{"sh", "-c", "cd " + dir + " && python3 -m mod"}, Dir: away},
 	} {
 		expectCounted(t, p, dir, true, "mod.py helper.py deep.py nets/__init__.py nets/layers.py .elsewhere/shared.py kernel.cu")
-		expectCounted(t, p, dir, false, `other.py plots.py e.toml config.json out.txt train.log model.pt samples.csv baseline.json report/README.md
+		expectCounted(t, p, dir, false, `other.py plots.py plot.R notes.ipynb e.toml config.json out.txt train.log model.pt samples.csv baseline.json report/README.md
 			p.db p.db.slurm/1/task.sh p.db.files/runs/k/job/mod.py runs/x/mod.py logs/1/mod.py env/lib/helper.py __pycache__/mod.pyc .mod.py.swp`)
 	}
 }

@@ -20,7 +20,7 @@ type file struct {
 }
 
 var (
-	codeExtensions = strings.Fields(`.py .pyx .pxd .ipynb .sh .bash .bat .cmd .ps1 .r .jl .m .lua .pl .pm .rb .js .mjs .cjs .ts .stan
+	codeExtensions = strings.Fields(`.py .pyx .pxd .sh .bash .bat .cmd .ps1 .r .jl .m .lua .pl .pm .rb .js .mjs .cjs .ts .stan
 		.c .cc .cpp .cxx .h .hpp .cu .cuh .f .f90 .go .rs .zig .swift .hs .ml .cs .java .kt .scala .jar .so .pyd .dll .dylib`)
 	// outputFolders hold what programs and their trackers write, often with a copy of the code.
 	outputFolders = strings.Fields("runs logs outputs checkpoints wandb mlruns lightning_logs")
@@ -94,7 +94,7 @@ func (s *search) add(path, name string, listed bool) {
 		return
 	}
 	f := file{name: filepath.ToSlash(name), listed: listed}
-	if kind := extension(path); kind == ".py" || kind == ".sh" {
+	if isScript(path) {
 		if f.module = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)); strings.HasPrefix(f.module, "__") {
 			f.module = filepath.Base(filepath.Dir(name)) // a package's __init__.py or __main__.py
 		}
@@ -155,6 +155,10 @@ func (s *search) ignores(name string) bool {
 		last, _ := filepath.Match(filepath.Clean(pattern), filepath.Base(name))
 		return whole || last
 	})
+}
+
+func isScript(path string) bool {
+	return slices.Contains([]string{".py", ".r", ".jl", ".sh"}, extension(path))
 }
 
 // isSource goes by the extension, or by the #! that opens a script without one.

@@ -4,7 +4,6 @@ package outside
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"syscall"
 
@@ -63,8 +62,8 @@ func supervise(cmd *exec.Cmd) error {
 }
 
 // stampOf uses the time of the last change, which no program can set back.
-func stampOf(f *os.File) (string, error) {
+func stampOf(path string) string {
 	var info unix.Stat_t
-	err := unix.Fstat(int(f.Fd()), &info)
-	return fmt.Sprint(info.Mtim, info.Ctim), err
+	err := unix.Stat(path, &info)
+	return fmt.Sprint(info.Size, info.Mtim, info.Ctim, err)
 }

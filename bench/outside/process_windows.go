@@ -2,6 +2,7 @@ package outside
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"unsafe"
@@ -31,10 +32,10 @@ func supervise(cmd *exec.Cmd) error {
 	return errors.Join(joined, cmd.Wait())
 }
 
-func stampOf(f *os.File) (string, error) {
-	info, err := f.Stat()
+func stampOf(path string) string {
+	info, err := os.Stat(path)
 	if err != nil {
-		return "", err
+		return err.Error()
 	}
-	return info.ModTime().String(), nil
+	return fmt.Sprint(info.Size(), info.ModTime())
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
@@ -32,9 +31,7 @@ func (p Program) check() error {
 		return err
 	}
 	needed := append([]string{p.Dir}, p.Files...)
-	scripts := []string{".py", ".r", ".jl", ".sh"}
-	if arguments := p.Command[1:]; len(arguments) > 0 && !strings.ContainsAny(arguments[0], "= ") &&
-		slices.Contains(scripts, extension(arguments[0])) {
+	if arguments := p.Command[1:]; len(arguments) > 0 && !strings.ContainsAny(arguments[0], "= ") && isScript(arguments[0]) {
 		needed = append(needed, p.inDir(arguments[0]))
 	}
 	for _, path := range needed {
