@@ -21,9 +21,12 @@ func keyTable() string {
 	b.WriteString("| Key | Default | Values | Meaning |\n|---|---|---|---|\n")
 	for _, group := range []struct {
 		prefix string
-		of     any
-	}{{"", header{}}, {"", Settings{}}, {"override.", scope{}}, {"dataset.NAME.", datasets.Source{}}, {"method.NAME.", Program{}}} {
-		for _, k := range keysOf(reflect.TypeOf(group.of)) {
+		keys   []key
+	}{
+		{"", keysOf(reflect.TypeFor[header]())}, {"", BuiltIn().settingKeys()}, {"tune.", keysOf(reflect.TypeFor[tuning]())}, {"override.", keysOf(reflect.TypeFor[scope]())},
+		{"dataset.NAME.", keysOf(reflect.TypeFor[datasets.Source]())}, {"method.NAME.", keysOf(reflect.TypeFor[Program]())},
+	} {
+		for _, k := range group.keys {
 			values := strings.FieldsFunc(k.Tag.Get("enum"), func(r rune) bool { return r == ',' })
 			for _, bound := range bounds {
 				if limit := k.Tag.Get(bound.tag); limit != "" {

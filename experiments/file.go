@@ -90,17 +90,3 @@ func absolute(dir, file string) (string, error) {
 	}
 	return filepath.Abs(file)
 }
-
-// WriteTOML writes an experiment file that loads as this plan from any folder
-// and needs no --set.
-func (p *Plan) WriteTOML(w io.Writer) error {
-	return toml.NewEncoder(w).Encode(p.document)
-}
-
-// MoveData makes the plan read one of the user's datasets from another file.
-func (p *Plan) MoveData(name, absolutePath string) {
-	source := p.Datasets[name]
-	source.File = absolutePath
-	p.Datasets[name] = source
-	p.document["dataset"].(table)[name].(table)["file"] = absolutePath
-}

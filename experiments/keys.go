@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/internal/fault"
@@ -15,11 +17,16 @@ import (
 
 // A key is one tagged field of a struct that an experiment file fills. The tags
 // are toml (its name), default, help, enum, the bounds min, max, above and below,
-// and empty (a list that may have no items).
+// empty (a list that may have no items) and first (the default that a setting had
+// when it was added, if that has changed since).
 type key struct {
 	name string // dotted, from the outermost struct
 	reflect.StructField
+	own   bool   // a field of a method's definition
+	param string // or else no field at all, but this parameter of an outside program
 }
+
+func paramKey(name string) key { return key{name: "params." + name, param: name} }
 
 var columnType = reflect.TypeFor[datasets.Column]()
 
@@ -30,7 +37,7 @@ func keysOf(t reflect.Type) []key {
 		name := field.Tag.Get("toml")
 		if field.Type.Kind() != reflect.Struct || field.Type == columnType {
 			if name != "" {
-				keys = append(keys, key{name, field})
+				keys = append(keys, key{name: name, StructField: field})
 			}
 			continue
 		}
@@ -58,25 +65,47 @@ func (k key) in(target any) reflect.Value {
 	return reflect.ValueOf(target).Elem().FieldByIndex(k.Index)
 }
 
-func (k key) isList() bool { return k.Type.Kind() == reflect.Slice }
+func (k key) isList() bool { return k.Type != nil && k.Type.Kind() == reflect.Slice }
 
 // defaultsOf returns a T that holds its default tags.
 func defaultsOf[T any]() (t T) {
 	for _, k := range keysOf(reflect.TypeFor[T]()) {
 		if text, ok := k.Tag.Lookup("default"); ok {
-			values, err := k.read(parseValue(text))
-			if err != nil {
-				panic(fmt.Sprintf("the default of %s: %v", k.name, err))
-			}
-			k.in(&t).Set(values[0])
+			k.in(&t).Set(reflect.ValueOf(k.mustRead(parseValue(text))))
 		}
 	}
 	return t
 }
 
+// mustRead reads a value that the program itself gives.
+func (k key) mustRead(given any) any {
+	values, err := k.read(given)
+	if err != nil {
+		panic(fmt.Sprintf("the default of %s: %v", k.name, err))
+	}
+	return values[0]
+}
+
+// firstDefaults caches firstDefault, by a key's tags and type.
+var firstDefaults sync.Map
+
+func (k key) firstDefault() (any, bool) {
+	text := cmp.Or(k.Tag.Get("first"), k.Tag.Get("default"))
+	if text == "" {
+		return nil, false
+	}
+	id := [2]any{k.Tag, k.Type}
+	value, known := firstDefaults.Load(id)
+	if !known {
+		value = k.mustRead(parseValue(text))
+		firstDefaults.Store(id, value)
+	}
+	return value, true
+}
+
 // read checks what a file gives for the key and returns values of the field's
 // type: one, unless the file lists several for a key that is no list.
-func (k key) read(given any) ([]reflect.Value, error) {
+func (k key) read(given any) ([]any, error) {
 	items, ok := given.([]any)
 	if !ok {
 		items = []any{given}
@@ -84,20 +113,24 @@ func (k key) read(given any) ([]reflect.Value, error) {
 	if len(items) == 0 && k.Tag.Get("empty") == "" {
 		return nil, errors.New("the list is empty; give at least one value")
 	}
+	if k.param != "" {
+		return items, checkParams(items)
+	}
 	itemType := k.Type
 	if k.isList() {
 		itemType = k.Type.Elem()
 	}
-	values := make([]reflect.Value, len(items))
+	values, list := make([]any, len(items)), reflect.MakeSlice(reflect.SliceOf(itemType), 0, len(items))
 	for i, item := range items {
 		value, err := k.item(item, itemType)
 		if err != nil {
 			return nil, err
 		}
-		values[i] = reflect.ValueOf(value).Convert(itemType)
+		list = reflect.Append(list, reflect.ValueOf(value).Convert(itemType))
+		values[i] = list.Index(i).Interface()
 	}
 	if k.isList() {
-		return []reflect.Value{reflect.Append(reflect.Zero(k.Type), values...)}, nil
+		return []any{list.Interface()}, nil
 	}
 	return values, nil
 }

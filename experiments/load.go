@@ -4,14 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/internal/fault"
-	"github.com/rmfbench/rmfbench/methods"
 )
 
 const maxOverrides = 1000
@@ -23,6 +22,7 @@ type header struct {
 	Datasets  []string `toml:"datasets" default:"[volcano, earthquake, flood, fire]" help:"The datasets. A file with [dataset.NAME] tables defaults to those."`
 	Seeds     []int64  `toml:"seeds" default:"[0, 1, 2, 3, 4]" min:"0" max:"1e15" help:"One run for each."`
 	SplitSeed uint32   `toml:"split_seed" default:"42" min:"0" max:"4294967295" help:"Decides the split into training, validation and test points."`
+	Resplit   bool     `toml:"resplit" default:"false" help:"Give each seed its own training and test points, so that intervals cover the choice of test set. The validation points stay."`
 	Report    Report   `toml:"report"`
 	Gate      Gate     `toml:"gate"`
 	Slurm     Slurm    `toml:"slurm"`
@@ -53,17 +53,26 @@ func (registry Registry) Load(fileOrName string, sets []string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{file: fileOrName, dir: dir, typed: map[string]bool{}}
+	if len(document) == 0 {
+		return nil, fault.Input(`%s is empty; name at least its data, as in datasets = ["volcano"]`, fileOrName)
+	}
+	p := &Plan{Sets: sets, Registry: registry, document: document}
+	if file, onDisk := f.(*os.File); onDisk {
+		if p.File, err = filepath.Abs(file.Name()); err != nil {
+			return nil, err
+		}
+	}
+	r := &reader{file: fileOrName, dir: dir, typed: map[string]bool{}, settings: registry.settingKeys()}
 	for _, assignment := range sets {
 		if err := r.set(document, assignment); err != nil {
 			return nil, err
 		}
 	}
-	return r.plan(document)
+	return r.plan(p)
 }
 
-func (r *reader) plan(document table) (_ *Plan, err error) {
-	p := &Plan{document: document}
+func (r *reader) plan(p *Plan) (_ *Plan, err error) {
+	document := p.document
 	if p.Datasets, err = r.sources(document); err != nil {
 		return nil, err
 	}
@@ -71,10 +80,10 @@ func (r *reader) plan(document table) (_ *Plan, err error) {
 		return nil, err
 	}
 	rest := maps.Clone(document)
-	for _, name := range []string{"dataset", "method", "override"} {
+	for _, name := range []string{"dataset", "method", "override", "tune"} {
 		delete(rest, name)
 	}
-	found, err := r.read(rest, append(keysOf(reflect.TypeFor[header]()), settingKeys()...), "")
+	found, err := r.read(rest, append(keysOf(reflect.TypeFor[header]()), r.settings...), "")
 	if err != nil {
 		return nil, err
 	}
@@ -82,14 +91,22 @@ func (r *reader) plan(document table) (_ *Plan, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Name, p.Seeds, p.SplitSeed = h.Name, h.Seeds, h.SplitSeed
+	p.Name, p.Seeds, p.SplitSeed, p.Resplit = h.Name, h.Seeds, h.SplitSeed, h.Resplit
 	p.Report, p.Gate, p.Slurm = h.Report, h.Gate, h.Slurm
 	document["name"] = p.Name
 	overrides, err := r.overrides(p, document["override"])
 	if err != nil {
 		return nil, err
 	}
-	if p.Runs, err = expand(h, append([]layer{{choices: found}}, overrides...)); err != nil {
+	layers := append([]layer{{choices: found}}, overrides...)
+	if slices.ContainsFunc(layers, func(l layer) bool { return l.choices["train.steps"] != nil && l.choices["train.budget"] != nil }) {
+		return nil, r.refuse("train.budget", errors.New("it decides the steps, so leave out train.steps beside it"))
+	}
+	search, err := r.tuning(document["tune"], h)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.expand(h, layers, search); err != nil {
 		return nil, fault.Input("%s: %w", r.file, err)
 	}
 	return p, nil
@@ -114,7 +131,7 @@ func (r *reader) header(p *Plan, found choices) (header, error) {
 	}
 	h.Datasets, h.Methods, h.Seeds = unique(h.Datasets), unique(h.Methods), unique(h.Seeds)
 	for _, name := range h.Report.Rows {
-		if valid := names(settingKeys()); !slices.Contains(valid, name) {
+		if valid := names(slices.Concat(r.settings, r.paramKeys)); !slices.Contains(valid, name) {
 			return h, r.refuse("report.rows", fault.Unknown("setting", name, valid))
 		}
 	}
@@ -127,16 +144,16 @@ func (r *reader) checkScope(p *Plan, s scope, prefix string) error {
 		if _, own := p.Datasets[name]; own {
 			continue
 		}
-		if err := datasets.Known(name); err != nil {
+		if err := p.Registry.Datasets.Known(name); err != nil {
 			if len(p.Datasets) > 0 {
-				err = fault.Unknown("dataset", name, append(slices.Sorted(maps.Keys(p.Datasets)), datasets.Names()...))
+				err = fault.Unknown("dataset", name, append(slices.Sorted(maps.Keys(p.Datasets)), p.Registry.Datasets.Names()...))
 			}
 			return r.refuse(prefix+"datasets", err)
 		}
 	}
 	for _, name := range s.Methods {
-		if _, own := p.Programs[name]; !own && !slices.Contains(methods.Keys(), name) {
-			return r.refuse(prefix+"methods", fault.Unknown("method", name, append(slices.Sorted(maps.Keys(p.Programs)), methods.Keys()...)))
+		if _, own := p.Programs[name]; !own && !slices.Contains(p.Registry.Methods.Keys(), name) {
+			return r.refuse(prefix+"methods", fault.Unknown("method", name, append(slices.Sorted(maps.Keys(p.Programs)), p.Registry.Methods.Keys()...)))
 		}
 	}
 	return nil
@@ -150,7 +167,7 @@ func (r *reader) overrides(p *Plan, value any) ([]layer, error) {
 	if len(list) > maxOverrides {
 		return nil, r.refuse("override", fmt.Errorf("there are %d, and the limit is %d", len(list), maxOverrides))
 	}
-	keys := append(keysOf(reflect.TypeFor[scope]()), settingKeys()...)
+	keys := slices.Concat(keysOf(reflect.TypeFor[scope]()), r.settings, r.paramKeys)
 	layers := make([]layer, len(list))
 	for i, t := range list {
 		prefix := fmt.Sprintf("override %d: ", i+1)

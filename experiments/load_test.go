@@ -13,8 +13,10 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/rmfbench/rmfbench/bench/outside"
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/methods"
 )
 
 const one = "methods = 'rmf'\ndatasets = 'blobs'\nseeds = 0\n"
@@ -52,11 +54,35 @@ func each(p *Plan, show func(Run) any) string {
 	return strings.Join(shown, "; ")
 }
 
-func TestEmptyFileIsTheCPURecipe(t *testing.T) {
-	p := load(t, "")
-	equal(t, []any{p.Name, len(p.Runs), p.SplitSeed, p.Report.Select}, []any{"mine", 120, uint32(42), "mmd"})
-	equal(t, p.Runs[0], Run{Method: "rmf", Dataset: "volcano", Settings: Defaults()})
-	equal(t, Defaults().Train.LR, 5e-3)
+func spelled(r Run) any {
+	return []any{r.Method, r.Dataset, r.Seed, r.Row, r.Variant, r.Trial, r.Tuned, r.Settings.Flat(), r.Settings.Score}
+}
+
+func TestDefaultsAreTheCPURecipe(t *testing.T) {
+	p := load(t, "split_seed = 42")
+	equal(t, []any{p.Name, len(p.Runs)}, []any{"mine", 120})
+	equal(t, []string{p.Runs[0].Method, p.Runs[0].Dataset}, []string{"rmf", "volcano"})
+	equal(t, p.Runs[0].Settings.Flat(), Defaults(methods.RMF).Flat())
+	equal(t, p.Runs[0].Settings.Changed(), map[string]any{})
+}
+
+// A run's key leaves out the settings that have these values. To change a default, keep
+// its old value in the tag `first`; a new setting is simply added here.
+func TestFirstDefaultsNeverChange(t *testing.T) {
+	var got []string
+	for _, k := range BuiltIn().settingKeys() {
+		if first, _ := k.firstDefault(); !k.scores() {
+			got = append(got, fmt.Sprint(k.name, "=", first))
+		}
+	}
+	want := strings.Fields(`
+		distill.bootstrap=0 distill.cmt=0 distill.derivative=exact distill.lambda=1 distill.ramp=none distill.teacher=1
+		guidance.conditional=true guidance.drop=0.1 guidance.scale=1 network.damping=0 network.fourier=0 network.kind=plain
+		network.layers=6 network.width=96 prior.components=32 prior.kind=uniform prior.pairing=component rct.weight=published
+		train.average=0.995 train.batch=512 train.budget=0 train.clip=1 train.equal=0.5 train.final_lr=0 train.log_cosine=false
+		train.lr=0.005 train.patience=0 train.precision=float32 train.steps=6000 train.time_power=1 train.times=pair train.validations=0
+		train.warmup=100 train.weight_decay=0.01`)
+	equal(t, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 }
 
 func TestShippedFilesLoadUnderEveryName(t *testing.T) {
@@ -109,12 +135,12 @@ func TestAGridMultipliesOnlyTheMethodsThatReadIt(t *testing.T) {
 		"rfm//; rct//rct.weight=published; rct//rct.weight=constant; "+
 			"rmf-distill/distill.cmt=0/train.equal=0.25; rmf-distill/distill.cmt=0.5/train.equal=0.25; "+
 			"rmf-distill/distill.cmt=0/train.equal=0.5; rmf-distill/distill.cmt=0.5/train.equal=0.5")
-	flat := p.Runs[1].Settings.Flat("rct")
+	flat := p.Runs[1].Settings.Flat()
 	equal(t, []any{flat["rct.weight"], flat["distill.cmt"], flat["train.equal"], flat["guidance.drop"]}, []any{"published", nil, 0.0, 0.1})
 }
 
 func TestFlatSurvivesJSON(t *testing.T) {
-	flat := Defaults().Flat("rmf-distill")
+	flat := Defaults(methods.RMFDistill{}).Flat()
 	text, _ := json.Marshal(flat)
 	var back map[string]any
 	equal(t, json.Unmarshal(text, &back), nil)
@@ -123,7 +149,7 @@ func TestFlatSurvivesJSON(t *testing.T) {
 
 func TestOrderAndSpellingChangeNoRun(t *testing.T) {
 	show := func(text string) []string {
-		runs := strings.Split(each(load(t, text), func(r Run) any { return r }), "; ")
+		runs := strings.Split(each(load(t, text), spelled), "; ")
 		slices.Sort(runs)
 		return runs
 	}
@@ -138,8 +164,10 @@ func TestOrderAndSpellingChangeNoRun(t *testing.T) {
 
 func TestTeacherIsThePlansOwnRFM(t *testing.T) {
 	p := load(t, one+"train.steps = 500\ntrain.times = 'paper'\ndistill.cmt = 2\ndistill.teacher = [1, 0.5]", "methods=[rfm, rmf-distill]")
-	equal(t, p.Runs[1].Teacher(), p.Runs[0])
-	short := p.Runs[2].Teacher().Settings.Train
+	same, _ := p.Runs[1].Teacher()
+	equal(t, spelled(same), spelled(p.Runs[0]))
+	half, _ := p.Runs[2].Teacher()
+	short := half.Settings.Train
 	equal(t, []int{short.Steps, short.Warmup}, []int{250, 25})
 }
 
@@ -172,9 +200,9 @@ func TestOwnDataAndMethods(t *testing.T) {
 			Missing: []string{"999", "NA"}, Label: datasets.Column{Position: 1}},
 		"fire": {File: here, Coords: "degrees"},
 	})
-	equal(t, p.Programs["it's mine"], Program{Command: []string{"python", "mine.py"}, Files: []string{filepath.Join(dir, "model.py")}, Dir: dir})
+	equal(t, p.Programs["it's mine"].Program, outside.Program{Command: []string{"python", "mine.py"}, Files: []string{filepath.Join(dir, "model.py")}, Dir: dir})
 	equal(t, each(p, func(r Run) any { return r.Method + " on " + r.Dataset }), "it's mine on <script>|x.y; it's mine on fire")
-	equal(t, len(p.Runs[0].Settings.Flat("it's mine")), 0)
+	equal(t, len(p.Runs[0].Settings.Flat()), 0)
 }
 
 // reloads checks that WriteTOML gives the same plan in another folder.
@@ -184,9 +212,15 @@ func reloads(t *testing.T, p *Plan) {
 	if err := p.WriteTOML(&text); err != nil {
 		t.Fatal(err)
 	}
-	first, again := *p, load(t, text.String())
-	first.document, again.document = nil, nil
-	equal(t, *again, first)
+	again := load(t, text.String())
+	whole := func(p *Plan) []any {
+		programs := map[string]outside.Program{}
+		for name, program := range p.Programs {
+			programs[name] = program.Program
+		}
+		return []any{p.Name, each(p, spelled), p.Datasets, programs, p.Seeds, p.Report, p.Gate, p.Slurm, p.SplitSeed, p.Resplit}
+	}
+	equal(t, whole(again), whole(p))
 }
 
 func TestWrittenPlanIsTheSamePlan(t *testing.T) {
@@ -219,7 +253,6 @@ func TestRefusals(t *testing.T) {
 		{"report.rows = ['train.rl']", "", `nearest is "train.lr"`},
 		{"train.patience = 3", "", "train.validations is 0"},
 		{"train.final_lr = 1", "", "above train.lr"},
-		{"network = {layers = 64, width = 16384}", "", "the limit is 64"},
 		{"train.lr = " + thousand + "\ntrain.clip = " + thousand, "", "more than 100000 runs"},
 		{strings.Repeat("# padding\n", 30000), "", "256 KiB"},
 		{"a" + strings.Repeat(".a", 100_000) + " = 1", "", "mine.toml"},
@@ -231,11 +264,21 @@ func TestRefusals(t *testing.T) {
 		{"[dataset.a]\nfile = 'a'", "", "dataset.a.coords: missing"},
 		{"[dataset.a]\nfile = 'a'\ncoords = 'lonlat'", "", `unknown value "lonlat"`},
 		{"[dataset.a]\ncolumns = [0, 1]", "", "position from 1"},
-		{"[method.rmf]\ncommand = ['x']", "", "built-in"},
+		{"# nothing yet", "train.steps=5", "is empty"},
+		{"train = {steps = 5, budget = 5}", "", "leave out train.steps"},
+		{"tune.train.lr = {log = [0, 1]}", "", "tune.train.lr"},
+		{"tune.train.lr = {log = [1e-2, 1e-3]}", "", "the lower first"},
+		{"tune.train.lr = {uniform = [1, 2]}", "", "a range such as"},
+		{"tune.train.rl = [1]", "", `nearest is "train.lr"`},
+		{"tune.trails = 3", "", "tune.trails"},
+		{"tune.train.budget = [1, 2]", "", "must share"},
+		{"train.clip = [1, 2]\ntune.train.lr = [1, 2]", "", "train.clip has several values"},
+		{"[method.a]\ncommand = 'a'\nparams.lr = {log = [1, 2]}", "", "needs a [tune]"},
+		{"[method.a]\ncommand = 'a'\nparams.lr = nan", "", "finite"},
 		{"[method.a]\ncommand = 'python a.py'", "", "its own item"},
-		{"", "train.steps", "KEY=VALUE"},
-		{"", "train.step=1", `--set train.step: unknown key`},
-		{"", "train.equal=0,5", `--set train.equal: expected a number`},
+		{one, "train.steps", "KEY=VALUE"},
+		{one, "train.step=1", `--set train.step: unknown key`},
+		{one, "train.equal=0,5", `--set train.equal: expected a number`},
 	} {
 		_, err := BuiltIn().Load(write(t, c[0]), strings.Fields(c[1]))
 		if !fault.IsInput(err) || !strings.Contains(err.Error(), c[2]) {
@@ -245,6 +288,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
+	f.Add(tuned, "tune.trials=2")
 	f.Add(owned, "train.steps=5")
 	f.Add(one+"[[override]]\nmethods = ['rct']\nrct.weight = ['constant']\n[report]\nrows = []\n[slurm]\ntime = 5", "seeds=[1,2]")
 	f.Fuzz(func(t *testing.T, text, set string) {

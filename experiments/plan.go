@@ -3,15 +3,18 @@
 package experiments
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/rmfbench/rmfbench/datasets"
-	"github.com/rmfbench/rmfbench/methods"
-	"github.com/rmfbench/rmfbench/methods/network"
-	"github.com/rmfbench/rmfbench/methods/train"
 )
 
 // A Plan is an experiment file, checked and expanded into runs.
 type Plan struct {
 	Name     string
+	File     string   // absolute; empty for a built-in experiment
+	Sets     []string // each KEY=VALUE that changed it
+	Registry Registry
 	Runs     []Run                      // in the file's order: by dataset, method, variant and seed
 	Datasets map[string]datasets.Source // the user's own files
 	Programs map[string]Program         // the user's own methods
@@ -21,8 +24,29 @@ type Plan struct {
 	Slurm    Slurm
 	// SplitSeed decides the split that all runs share.
 	SplitSeed uint32
+	// Resplit gives each seed its own training and test points.
+	Resplit bool
 
 	document table // the file with every --set applied and every path absolute
+}
+
+// Files lists the user's files that the plan and its data come from.
+func (p *Plan) Files() (files []string) {
+	if p.File != "" {
+		files = append(files, p.File)
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Datasets)) {
+		files = append(files, p.Datasets[name].Files()...)
+	}
+	return files
+}
+
+// ResplitSeed is what deals the test set of a run's seed, or nil if all seeds share one.
+func (p *Plan) ResplitSeed(seed int64) *int64 {
+	if p.Resplit {
+		return &seed
+	}
+	return nil
 }
 
 // A Run is one model to train and score.
@@ -35,44 +59,27 @@ type Run struct {
 	Variant string
 	// Row is the run's values of the keys in Report.Rows, spelled like Variant.
 	Row string
-}
+	// Trial marks a run that is scored on validation alone, to choose a Variant.
+	// Tuned marks one that is wanted only if its Variant is chosen.
+	Trial, Tuned bool
 
-// Settings are a run's tables of the experiment file, fully resolved.
-type Settings struct {
-	Network network.Settings `toml:"network"`
-	Train   train.Settings   `toml:"train"`
-	Score   Score            `toml:"score"`
-	methods.Options
-}
-
-// Score is the [score] table.
-type Score struct {
-	NFE []int `toml:"nfe" default:"[1]" min:"1" max:"1000" help:"Numbers of network evaluations to score. 1 is always scored."`
-	NLL bool  `toml:"nll" default:"false" help:"Compute the test NLL, for the methods that have one."`
+	varied []key // those of Variant
 }
 
 // Report is the [report] table. It changes no run.
 type Report struct {
 	Tables  []int    `toml:"tables" empty:"ok" min:"1" max:"11" help:"The paper's tables that this experiment is meant for. Without tables and figures, all that fit its runs."`
 	Figures []int    `toml:"figures" empty:"ok" min:"2" max:"8" help:"The paper's figures, likewise."`
-	Select  string   `toml:"select" default:"mmd" enum:"mmd,mmd_fine" help:"The metric whose validation score decides a grid."`
+	Select  string   `toml:"select" enum:"mmd,mmd_fine,mmd_scaled,nn_accuracy" help:"The metric whose validation score decides a grid or a tuning. Without it, mmd on the paper's datasets and mmd_scaled on others."`
 	Rows    []string `toml:"rows" empty:"ok" help:"Grid keys whose values each get a row, instead of being decided on validation."`
 	Picture bool     `toml:"picture" default:"false" help:"Draw the samples beside the store when the sweep ends."`
 }
 
-// A Program is a [method.NAME] table: an outside program that takes part in a
-// sweep. In a Plan its paths are absolute.
-type Program struct {
-	Command []string `toml:"command" help:"The program and its arguments, one to an item. No shell reads them."`
-	Files   []string `toml:"files" empty:"ok" help:"Further files whose content decides its numbers."`
-	Dir     string   `toml:"dir" default:"." help:"The folder in which it runs."`
-}
-
 // Gate is the [gate] table, which only bench check reads.
 type Gate struct {
-	ExtraSeeds []int64 `toml:"extra_seeds" empty:"ok" min:"0" max:"1e15" help:"Further seeds that only bench check --update runs, to measure the spread better."`
+	ExtraSeeds []int64 `toml:"extra_seeds" empty:"ok" min:"0" max:"1e15" help:"Further seeds that only bench check --update runs. Without it, enough to make five."`
 	Alarm      float64 `toml:"alarm" default:"0.005" above:"0" max:"0.5" help:"The accepted chance that an unchanged program fails the gate, over all comparisons."`
-	Tolerance  float64 `toml:"tolerance" default:"0.001" min:"0" max:"1" help:"Added to every limit, in units of MMD."`
+	Tolerance  float64 `toml:"tolerance" default:"0.001" min:"0" max:"1" help:"Added to every limit, in the metric's units."`
 }
 
 // Slurm is the [slurm] table, which only bench submit reads.

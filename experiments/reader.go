@@ -15,13 +15,15 @@ import (
 
 // A reader checks the tables of one experiment file against tagged structs.
 type reader struct {
-	file  string          // as the user gave it
-	dir   string          // where its relative paths start
-	typed map[string]bool // the dotted keys that came from --set
+	file      string          // as the user gave it
+	dir       string          // where its relative paths start
+	typed     map[string]bool // the dotted keys that came from --set
+	settings  []key           // of all methods
+	paramKeys []key           // of all outside programs
 }
 
 // choices holds the checked values of some keys, by dotted name.
-type choices map[string][]reflect.Value
+type choices map[string][]any
 
 // refuse says where in the input an error lies.
 func (r *reader) refuse(key string, err error) error {
@@ -77,7 +79,7 @@ func unknownKey(name string, valid []string) error {
 		return fmt.Errorf("unknown key; %q belongs at the top of the file, above the first [table]", leaf)
 	}
 	if first, _, _ := strings.Cut(name, "."); slices.Contains(valid, "split_seed") && !slices.Contains(valid, first) {
-		valid = append(slices.Clone(valid), "override", "dataset.NAME.file", "dataset.NAME.coords", "method.NAME.command")
+		valid = append(slices.Clone(valid), "override", "tune.trials", "dataset.NAME.file", "dataset.NAME.coords", "method.NAME.command")
 	}
 	return fault.Unknown("key", name, valid)
 }
@@ -89,12 +91,21 @@ func fill[T any](r *reader, found choices, prefix string) (T, error) {
 		switch values := found[k.name]; len(values) {
 		case 0:
 		case 1:
-			k.in(&t).Set(values[0])
+			k.in(&t).Set(reflect.ValueOf(values[0]))
 		default:
 			return t, r.refuse(prefix+k.name, errors.New("expected one value; only a run's settings make a grid"))
 		}
 	}
 	return t, nil
+}
+
+// readTable reads a table that holds T's keys and no others.
+func readTable[T any](r *reader, t table, prefix string) (value T, err error) {
+	found, err := r.read(t, keysOf(reflect.TypeFor[T]()), prefix)
+	if err != nil {
+		return value, err
+	}
+	return fill[T](r, found, prefix)
 }
 
 // checkName accepts any printable text of a sensible length.

@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
 
-// set applies one --set to a document. The key is taken out of every override,
+// set applies one --set to a document. The key is taken out of every override and of [tune],
 // so that the new value holds for all runs.
 func (r *reader) set(document table, assignment string) error {
 	name, text, ok := strings.Cut(assignment, "=")
@@ -23,20 +24,31 @@ func (r *reader) set(document table, assignment string) error {
 }
 
 func (r *reader) assign(document table, path toml.Key, value any) {
-	if inline, ok := value.(table); ok && len(inline) > 0 {
+	if inline, ok := value.(table); ok && len(inline) > 0 && inline["log"] == nil && inline["linear"] == nil {
 		for name, item := range inline {
 			r.assign(document, append(path[:len(path):len(path)], name), item)
 		}
 		return
 	}
 	r.typed[strings.Join(path, ".")] = true
-	last := len(path) - 1
-	if overrides, _ := tables(document["override"]); last == 1 {
-		for _, override := range overrides {
-			section, _ := override[path[0]].(table)
+	if len(path) == 2 {
+		others, _ := tables(document["override"])
+		search, _ := document["tune"].(table)
+		for _, t := range slices.Concat(others, []table{search, document}) {
+			section, _ := t[path[0]].(table)
 			delete(section, path[1])
+			if name := path.String(); name == "train.steps" || name == "train.budget" { // either replaces both
+				delete(section, "steps")
+				delete(section, "budget")
+			}
 		}
 	}
+	put(document, path, value)
+}
+
+// put sets a key of a document, and makes the tables on the way to it.
+func put(document table, path []string, value any) {
+	last := len(path) - 1
 	for _, name := range path[:last] {
 		inner, ok := document[name].(table)
 		if !ok {

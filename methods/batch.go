@@ -1,25 +1,31 @@
 package methods
 
-// A Batch is a block of training rows, each a point on a geodesic from data to noise.
+// A Batch is a block of training rows, each a point on a path from data to noise.
 type Batch struct {
-	Noise Rows
-	X     Rows // Exp_data(t·Log_data(noise))
-	Path  Rows // dx/dt
-	V     Rows // the target velocity: Path, unless guidance or a teacher changed it
-	R, T  Rows
-	Gap   Rows // t − r
+	Data, Noise Rows
+	X           Rows // the point at time t
+	Path        Rows // dx/dt
+	V           Rows // the target velocity: Path, unless guidance or a teacher changed it
+	R, T        Rows
+	Gap         Rows // t − r
 
 	// Progress is the share of this stage's steps already taken.
 	Progress float64
 	Options  *Options
-	// Teacher is nil unless the method is Taught.
+	// Teacher is nil unless the method has one.
 	Teacher *Field
 }
 
-// NewBatch places each row at its time t on the way from data to noise.
-func (s Space) NewBatch(data, noise, r, t Rows) Batch {
-	x, v := s.Travel(data, s.Log(data, noise), t)
-	return Batch{Noise: noise, X: x, Path: v, V: v, R: r, T: t, Gap: t.Minus(r)}
+// Geodesic is the shortest path, x = Exp_data(t·Log_data(noise)).
+func Geodesic(s Space, data, noise, t Rows) (x, v Rows) { return s.Travel(data, s.Log(data, noise), t) }
+
+// NewBatch places each row at its time t on the objective's path.
+func (o Objective) NewBatch(s Space, data, noise, r, t Rows) Batch {
+	if o.Path == nil {
+		o.Path = Geodesic
+	}
+	x, v := o.Path(s, data, noise, t)
+	return Batch{Data: data, Noise: noise, X: x, Path: v, V: v, R: r, T: t, Gap: t.Minus(r)}
 }
 
 // Terms are a loss, summed over rows, and its gradients as tangents.
@@ -31,10 +37,10 @@ type Terms struct {
 	Cross Rows
 }
 
-// Regress is the loss ‖u − sg target‖².
-func (s Space) Regress(u, target Rows) Terms {
+// Regress is the loss ‖u − sg target‖² for the tracked u.
+func (f *Field) Regress(u, target Rows) Terms {
 	gradient := u.Mix(2, target, -2)
-	return Terms{Loss: s.Total(gradient, gradient) / 4, ByU: gradient}
+	return Terms{Loss: f.Total(f.tracked, gradient, gradient) / 4, ByU: gradient}
 }
 
 // Evaluate computes the objective on a block whose rows all have r = t, or all r < t.
@@ -45,10 +51,13 @@ func (o Objective) Evaluate(net *Field, b Batch, equal bool) Terms {
 	if o.Velocity != nil {
 		b.V = o.Velocity(net, b)
 	}
-	if equal {
-		return net.Regress(net.Value(b.X, b.T, b.T), b.V)
+	switch {
+	case !equal:
+		return o.Loss(net, b)
+	case o.EqualLoss != nil:
+		return o.EqualLoss(net, b)
 	}
-	return o.Loss(net, b)
+	return FlowMatching(net, b)
 }
 
 // guided trains a guidance scale into the network, so that sampling stays at one

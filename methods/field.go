@@ -1,8 +1,6 @@
 package methods
 
 import (
-	"math"
-
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/methods/network"
 )
@@ -19,14 +17,18 @@ type Field struct {
 
 	engine  network.Engine
 	shape   network.Architecture
-	waves   bool
+	angles  bool                                                       // whether the network reads raw angles
+	flops   *float64                                                   // of the matrix products so far, shared with the fields Beside it
+	cost    struct{ forward, tangent, backward, backwardBoth float64 } // for one row
 	noLabel []int
 	tracked Rows // the points of the tracked evaluation
 }
 
 // NewField puts an engine's network on a manifold.
 func NewField(space geometry.Manifold, shape network.Architecture, engine network.Engine) *Field {
-	f := &Field{Space: Space{Manifold: space, Prior: space, scratch: new(scratch)}, engine: engine, shape: shape, waves: readsWaves(space, shape.Settings)}
+	f := &Field{Space: NewSpace(space), engine: engine, shape: shape, angles: readsAngles(space, shape.Settings), flops: new(float64)}
+	f.cost.forward, f.cost.tangent = shape.ForwardFLOPs(), shape.TangentFLOPs()
+	f.cost.backward, f.cost.backwardBoth = shape.BackwardFLOPs(network.KeepValue), shape.BackwardFLOPs(network.KeepBoth)
 	if shape.Labels > 0 {
 		f.noLabel = make([]int, engine.Block())
 		for i := range f.noLabel {
@@ -44,10 +46,16 @@ func (f *Field) Beside(engine network.Engine) *Field {
 	return &other
 }
 
-// readsWaves tells whether the network reads angles as their sines and cosines.
-func readsWaves(space geometry.Manifold, settings network.Settings) bool {
+// readsAngles tells whether the network reads a torus's angles as they are, as the paper's does.
+func readsAngles(space geometry.Manifold, settings network.Settings) bool {
 	_, periodic := space.(geometry.Periodic)
-	return periodic && settings.Kind == network.Plain
+	return periodic && settings.Kind == network.Paper
+}
+
+// TakeFLOPs returns the floating-point operations of the matrix products since its last call.
+func (f *Field) TakeFLOPs() (flops float64) {
+	flops, *f.flops = *f.flops, 0
+	return flops
 }
 
 // At is sg u(x, r, t).
@@ -104,7 +112,9 @@ func (f *Field) evaluate(x, r, t Rows, d direction, keep network.Keep) (u, du Ro
 	raw, draw := x.Blank(), Rows{}
 	if d.x.Data != nil || d.r != 0 || d.t != 0 {
 		draw = x.Blank()
+		*f.flops += float64(in.Rows) * f.cost.tangent
 	}
+	*f.flops += float64(in.Rows) * f.cost.forward
 	f.engine.Forward(raw.Data, draw.Data, in, keep)
 	u = rowwise(f.Manifold.Lift, x, raw)
 	switch {
@@ -121,34 +131,32 @@ func (f *Field) evaluate(x, r, t Rows, d direction, keep network.Keep) (u, du Ro
 
 // features returns the network's input and, if dx is given, its derivative.
 func (f *Field) features(x, dx Rows) (values, derivatives []float64) {
-	if !f.waves {
+	if f.angles {
 		return x.Data, dx.Data
 	}
-	n := x.Width
-	values = f.Rows(x.Len(), 2*n).Data
-	if dx.Data != nil {
-		derivatives = f.Rows(x.Len(), 2*n).Data
-	}
-	for i := range x.Len() {
-		for j, angle := range x.Row(i) {
-			at := 2*n*i + j
-			sin, cos := math.Sincos(angle)
-			values[at], values[at+n] = sin, cos
-			if derivatives != nil {
-				speed := dx.Data[n*i+j]
-				derivatives[at], derivatives[at+n] = cos*speed, -sin*speed
-			}
+	features := f.Rows(x.Len(), f.shape.Inputs)
+	if dx.Data == nil {
+		for i := range x.Len() {
+			f.Manifold.Encode(features.Row(i), nil, x.Row(i), nil)
 		}
+		return features.Data, nil
 	}
-	return values, derivatives
+	rates := features.Blank()
+	for i := range x.Len() {
+		f.Manifold.Encode(features.Row(i), rates.Row(i), x.Row(i), dx.Row(i))
+	}
+	return features.Data, rates.Data
 }
 
 // Backward adds to a slot the gradient of weight·(⟨u, byU⟩ + ⟨du, byDU⟩) for the
 // tracked evaluation. byDU is empty unless that was InTime.
 func (f *Field) Backward(slot network.Slot, weight float64, byU, byDU Rows) {
 	var dcot []float64
+	cost := f.cost.backward
 	if byDU.Data != nil {
+		cost = f.cost.backwardBoth
 		dcot = rowwise(f.Manifold.LiftAdjoint, f.tracked, byDU.Scale(weight)).Data
 	}
+	*f.flops += float64(byU.Len()) * cost
 	f.engine.Backward(slot, rowwise(f.Manifold.LiftAdjoint, f.tracked, byU.Scale(weight)).Data, dcot)
 }

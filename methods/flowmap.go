@@ -23,20 +23,20 @@ func regressFlowRate(net *Field, b Batch, u, du Rows, dh float64, target Rows) T
 	w, dw := u.Times(minusGap), du.Times(minusGap).Mix(1, u, -dh)
 	miss, byW, byDW := u.Blank(), u.Blank(), u.Blank()
 	for i := range u.Len() {
-		exp, e := net.Jacobi(w, i), miss.Row(i)
+		exp, e := net.Jacobi(b.X, w, i), miss.Row(i)
 		exp.OfVelocity(e, dw.Row(i))
 		for j, aim := range target.Row(i) {
 			e[j] = 2 * (e[j] - aim)
 		}
 		exp.OfVelocity(byDW.Row(i), e)
-		exp.Bend(byW.Row(i), dw.Row(i), e)
+		exp.OfVelocityGradient(byW.Row(i), dw.Row(i), e)
 	}
-	return Terms{Loss: net.Total(miss, miss) / 4, ByU: byW.Times(minusGap).Mix(1, byDW, -dh), ByDU: byDW.Times(minusGap)}
+	return Terms{Loss: net.Total(b.X, miss, miss) / 4, ByU: byW.Times(minusGap).Mix(1, byDW, -dh), ByDU: byDW.Times(minusGap)}
 }
 
-// carryBack takes tangents at Exp_x(w) back to x. at gives them, from that point.
-func carryBack(net *Field, x, w Rows, at func(arrival Rows) Rows) Rows {
-	arrival, velocity := net.Carry(x, w, w)
-	_, back := net.Carry(arrival, velocity.Scale(-1), at(arrival))
+// transportBack takes tangents at Exp_x(w) back to x. at gives them, from that point.
+func transportBack(net *Field, x, w Rows, at func(arrival Rows) Rows) Rows {
+	arrival, velocity := net.Transport(x, w, w)
+	_, back := net.Transport(arrival, velocity.Scale(-1), at(arrival))
 	return back
 }

@@ -12,7 +12,7 @@ func eulerianLoss(net *Field, b Batch) Terms {
 
 	w, byPoint, byVelocity := u.Times(b.Gap).Scale(-1), u.Blank(), u.Blank()
 	for i := range u.Len() {
-		exp := net.Jacobi(w, i)
+		exp := net.Jacobi(b.X, w, i)
 		exp.OfPoint(byPoint.Row(i), flow.Row(i))
 		exp.OfVelocity(byVelocity.Row(i), change.Row(i))
 	}

@@ -6,6 +6,6 @@ var GLSD = Method{Key: "g-lsd", Label: "G-LSD", Objective: Objective{Loss: lagra
 
 func lagrangianLoss(net *Field, b Batch) Terms {
 	u, du := net.InTime(b.X, b.R, b.T, 1, 0)
-	target := carryBack(net, b.X, u.Times(b.Gap).Scale(-1), func(end Rows) Rows { return net.At(end, b.R, b.R) })
+	target := transportBack(net, b.X, u.Times(b.Gap).Scale(-1), func(end Rows) Rows { return net.At(end, b.R, b.R) })
 	return regressFlowRate(net, b, u, du, -1, target)
 }

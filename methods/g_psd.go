@@ -8,11 +8,11 @@ func progressiveLoss(net *Field, b Batch) Terms {
 	middle := b.R.Mix(0.5, b.T, 0.5)
 	twoJumps := net.Jump(net.Jump(b.X, middle, b.T), b.R, middle)
 	w := net.Value(b.X, b.R, b.T).Times(b.Gap).Scale(-1)
-	miss := carryBack(net, b.X, w, func(end Rows) Rows { return net.Log(end, twoJumps) })
+	miss := transportBack(net, b.X, w, func(end Rows) Rows { return net.Log(end, twoJumps) })
 
 	pull := w.Blank()
 	for i := range w.Len() {
-		net.Jacobi(w, i).OfVelocity(pull.Row(i), miss.Row(i))
+		net.Jacobi(b.X, w, i).OfVelocity(pull.Row(i), miss.Row(i))
 	}
-	return Terms{Loss: net.Total(miss, miss), ByU: pull.Times(b.Gap).Scale(2)}
+	return Terms{Loss: net.Total(b.X, miss, miss), ByU: pull.Times(b.Gap).Scale(2)}
 }

@@ -27,7 +27,7 @@ func onGoldenNetworks(t *testing.T, check func(t *testing.T, net *Field, b Batch
 			shape := RMF.Architecture(c.Space, c.Settings, 0)
 			net := NewField(c.Space, shape, load(t, shape, c.Weights.Flat(shape)))
 			row, at := c.EqualRows, c.EqualRows*c.Dim
-			b := net.NewBatch(net.Points(c.Data[at:]), net.Points(c.Noise[at:]), net.Column(c.R[row:]), net.Column(c.T[row:]))
+			b := RMF.NewBatch(net.Space, net.Points(c.Data[at:]), net.Points(c.Noise[at:]), net.Column(c.R[row:]), net.Column(c.T[row:]))
 			b.Options, b.Teacher = new(Options), net.Beside(load(t, shape, c.Teacher.Flat(shape)))
 			check(t, net, b)
 		})
@@ -40,11 +40,10 @@ func onGoldenNetworks(t *testing.T, check func(t *testing.T, net *Field, b Batch
 func TestDistillationTargetIsAffineInTheVelocity(t *testing.T) {
 	onGoldenNetworks(t, func(t *testing.T, net *Field, b Batch) {
 		const lambda = 0.6
-		b.Options.Distill = DistillOptions{Lambda: lambda}
 		distil := func(v Rows) Terms {
 			with := b
 			with.V = v
-			return distillStages(*b.Options)[0].Evaluate(net, with, false)
+			return RMFDistill{Lambda: lambda}.Method().Stages[0].Evaluate(net, with, false)
 		}
 		a := func(w Rows) Rows {
 			_, change := net.Derivative(b.X, b.R, b.T, w)
@@ -56,7 +55,7 @@ func TestDistillationTargetIsAffineInTheVelocity(t *testing.T) {
 
 		delta := net.Log(b.X, b.Noise)
 		noisy := (distil(b.V.Plus(delta)).Loss + distil(b.V.Minus(delta)).Loss) / 2
-		variance := (1 - lambda) * (1 - lambda) * net.Total(a(delta), a(delta))
+		variance := (1 - lambda) * (1 - lambda) * net.Total(b.X, a(delta), a(delta))
 		golden.Near(t, "the loss", []float64{noisy}, []float64{distil(b.V).Loss + variance}, 1e-9)
 	})
 }
@@ -72,8 +71,7 @@ func TestLambdaRamps(t *testing.T) {
 	onGoldenNetworks(t, func(t *testing.T, net *Field, b Batch) {
 		b.Progress = 0.25
 		for ramp, lambda := range map[string]float64{"none": 0.8, "up": 0.2, "down": 0.6} {
-			b.Options.Distill = DistillOptions{Lambda: 0.8, Ramp: ramp}
-			golden.Near(t, ramp, taughtVelocity(net, b).Data, b.V.Mix(1-lambda, b.Teacher.At(b.X, b.T, b.T), lambda).Data, 1e-12)
+			golden.Near(t, ramp, RMFDistill{Lambda: 0.8, Ramp: ramp}.velocity(net, b).Data, b.V.Mix(1-lambda, b.Teacher.At(b.X, b.T, b.T), lambda).Data, 1e-12)
 		}
 	})
 }
@@ -102,7 +100,7 @@ func TestGuidanceScalesOnlyLabelledRows(t *testing.T) {
 	c := golden.Cases(t)[1]
 	shape := RMF.Architecture(c.Space, c.Settings, 2)
 	net := NewField(c.Space, shape, load(t, shape, shape.Initial(stream.New(1, "weights").Rand)))
-	b := net.NewBatch(net.Points(c.Data), net.Points(c.Noise), net.Column(c.T), net.Column(c.T))
+	b := RMF.NewBatch(net.Space, net.Points(c.Data), net.Points(c.Noise), net.Column(c.T), net.Column(c.T))
 	b.Options = &Options{Guidance: GuidanceOptions{Scale: 3}}
 	free := net.At(b.X, b.T, b.T)
 	net.Labels = []int{0, 2, 1, 2, 0, 1, 2}
@@ -129,7 +127,7 @@ func TestSamplersEvaluateWhereTheProtocolSays(t *testing.T) {
 		want, rng := net.Jump(x, zero, one), stream.New(1, "noise").Rand
 		for _, tau := range []float64{0.2, 0.1} {
 			at := x.Column(tau)
-			want = net.Jump(net.NewBatch(want, net.Noise(x.Len(), rng), zero, at).X, zero, at)
+			want = net.Jump(RMF.NewBatch(net.Space, want, net.Noise(x.Len(), rng), zero, at).X, zero, at)
 		}
 		golden.Near(t, "three consistency steps", renoisingSampler(net, x, 3, stream.New(1, "noise").Rand).Data, want.Data, 1e-12)
 	})

@@ -5,6 +5,7 @@
 package methods
 
 import (
+	"context"
 	"math/rand/v2"
 
 	"github.com/rmfbench/rmfbench/geometry"
@@ -12,35 +13,76 @@ import (
 	"github.com/rmfbench/rmfbench/methods/network"
 )
 
+// A Definition gives a Method. A method with options of its own is a struct whose
+// tagged fields are those options, as RCT is; a Method without any is its own Definition.
+type Definition interface{ Method() Method }
+
 // A Method is a way to train a network and to sample from it. Key, Label and
 // Loss are enough; every other field has a useful zero.
 type Method struct {
 	Key, Label string
+	// Section names the table of the method's own options. Empty means Key.
+	Section string
+	// Version is part of each run's key. Raise it after an edit that changes the
+	// numbers of real runs, yet not those of a short training on a tiny problem.
+	Version int
+	// Defaults replaces the defaults of shared settings, such as "train.lr".
+	Defaults map[string]any
+
 	Objective
 	// Stages replaces Objective by several, trained one after another.
-	Stages func(Options) []Objective
+	Stages []Objective
+	// Teacher, if not nil, is trained first. The method starts from its weights, and may consult it.
+	Teacher *Teacher
+	// Fit, if not nil, makes the whole model: a fitted prior, with no network.
+	Fit Fit
+	// Reads lists the shared settings that Fit reads.
+	Reads []string
+
 	// Sampler turns noise into data. Nil is Jumps.
 	Sampler Sampler
+	// ValidationNFE is the number of evaluations with which the method is meant to
+	// be sampled, and so is validated in training. Zero means one.
+	ValidationNFE int
 
-	// Section names the table of Options that only this method reads, if any.
-	Section string
-	// Taught methods start from the weights of an rfm teacher, and may consult it.
-	Taught bool
 	// Flat methods ignore the manifold: they work in its ambient Euclidean
 	// space, and their samples are then taken to the nearest point.
 	Flat bool
-	// NoNetwork methods only fit the prior, and read no setting of a network or its training.
-	NoNetwork bool
-	// NoFlow says that u(x, t, t) is not trained, so there is no likelihood.
+	// NoFlow says that u(x, t, t) is not trained, so there is no likelihood and no guidance scale.
 	NoFlow bool
-	// DifferentiatesExp says that the loss needs a manifold of constant curvature.
+	// DifferentiatesExp says that the loss needs the derivatives of the manifold's Exp.
 	DifferentiatesExp bool
+}
+
+// Method returns m, so that it is a Definition.
+func (m Method) Method() Method { return m }
+
+// A Fit makes a model with no network.
+type Fit func(ctx context.Context, d Data, options Options) (*FittedPrior, error)
+
+// Data is what a Fit may look at.
+type Data struct {
+	Manifold   geometry.Manifold
+	Train, Val []float64
+	Seed       int64
+	Threads    func() int
+}
+
+// A Teacher is a method that another learns from. It gets its student's settings.
+type Teacher struct {
+	Definition
+	// Length is its steps as a multiple of train.steps.
+	Length float64
 }
 
 // An Objective says what is minimised, and on which rows.
 type Objective struct {
-	// Loss serves the rows with r < t. Those with r = t always regress u on v.
+	// Loss serves the rows with r < t.
 	Loss Loss
+	// EqualLoss serves those with r = t. Nil is FlowMatching.
+	EqualLoss Loss
+	// Path places each row between its data and its noise. Nil is Geodesic.
+	Path Path
 	// Times says which rows a batch has.
 	Times Times
 	// Velocity, if not nil, replaces the target velocity of every row.
@@ -50,6 +92,10 @@ type Objective struct {
 	// Length is a stage's steps as a multiple of train.steps. Zero means one.
 	Length float64
 }
+
+// A Path returns where rows are at their times t, from the data at 0 to the noise
+// at 1, and their velocity there.
+type Path func(s Space, data, noise, t Rows) (x, v Rows)
 
 // A Loss evaluates the network on some rows, tracking exactly one evaluation,
 // and returns the loss and its gradient by what that evaluation gave.
@@ -70,24 +116,28 @@ const (
 )
 
 // Objectives lists the stages of training.
-func (m Method) Objectives(options Options) []Objective {
-	if m.Stages != nil {
-		return m.Stages(options)
+func (m Method) Objectives() []Objective {
+	if m.Stages != nil || m.Fit != nil {
+		return m.Stages
 	}
 	return []Objective{m.Objective}
 }
 
-// Check refuses a manifold that the method cannot serve.
+// Check refuses a manifold or options that the method cannot serve.
 func (m Method) Check(manifold geometry.Manifold, options Options) error {
-	if k, constant := m.Space(manifold).Curvature(); (m.DifferentiatesExp || m.FitsPrior(options)) && (!constant || k < 0) {
-		return fault.Input("%s with these settings needs a manifold of constant, non-negative curvature, which %s is not", m.Key, manifold.Name())
+	if (m.DifferentiatesExp || options.Prior.Kind == "mixture") && !geometry.HasJacobi(m.Space(manifold)) {
+		return fault.Input("%s with these settings needs a manifold whose factors have constant curvature, which %s is not", m.Key, manifold.Name())
+	}
+	if m.NoFlow && options.Guidance.Scale != 1 {
+		return fault.Input("guidance.scale needs the velocity u(x, t, t), which %s never trains; leave it at 1 for this method, with an [[override]]", m.Key)
 	}
 	return nil
 }
 
-// FitsPrior tells whether the method's noise comes from a mixture fitted to the data.
-func (m Method) FitsPrior(options Options) bool {
-	return m.NoNetwork || options.Prior.Kind == "mixture"
+// HasLikelihood tells whether the method's models have a density. A network that reads
+// raw angles jumps where they wrap, and the integral of its divergence is then none.
+func (m Method) HasLikelihood(manifold geometry.Manifold, settings network.Settings) bool {
+	return m.Fit != nil || !m.Flat && !m.NoFlow && !readsAngles(manifold, settings)
 }
 
 // Space is the manifold that the method's network lives on.
@@ -100,10 +150,10 @@ func (m Method) Space(manifold geometry.Manifold) geometry.Manifold {
 
 // Architecture is the shape of the method's network, for that many classes.
 func (m Method) Architecture(manifold geometry.Manifold, settings network.Settings, classes int) network.Architecture {
-	n := manifold.Ambient()
-	shape := network.Architecture{Settings: settings, Inputs: n, Outputs: n, Labels: classes}
-	if readsWaves(m.Space(manifold), settings) {
-		shape.Inputs = 2 * n
+	space := m.Space(manifold)
+	shape := network.Architecture{Settings: settings, Inputs: space.Features(), Outputs: space.Ambient(), Labels: classes}
+	if readsAngles(space, settings) {
+		shape.Inputs = space.Ambient()
 	}
 	return shape
 }

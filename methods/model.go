@@ -2,109 +2,89 @@ package methods
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 
-	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/internal/parallel"
 	"github.com/rmfbench/rmfbench/internal/stream"
 	"github.com/rmfbench/rmfbench/methods/network"
 	"github.com/rmfbench/rmfbench/methods/prior"
 )
 
-// A Model is a trained network, ready to sample and to give its flow. It spreads
-// blocks of rows over the cores that it may use, and serves one caller at a time.
+// A Model is ready to sample and to give its flow. It spreads blocks of rows over
+// the cores that it may use, and serves one caller at a time.
 type Model struct {
-	method   Method
-	manifold geometry.Manifold
-	shape    network.Architecture
-	weights  []float64
-	fitted   *FittedPrior
-	backend  network.Backend
-	threads  func() int
-	fields   []*Field // one for each goroutine that has worked at once
-}
-
-// A FittedPrior is the mixture that a model was trained from.
-type FittedPrior struct {
-	Components prior.Parameters
-	Paired     bool // whether points got their noise from their own components
+	Trained
+	backend network.Backend
+	threads func() int
+	block   int
+	fields  []*Field // one for each goroutine that has worked at once
 }
 
 // smallModel is the most parameters for which each core gets its own copy of the
 // network. Larger networks spread each product over the cores instead.
 const smallModel = 1 << 20
 
-// NewModel loads weights into an engine, in float32 whatever they were trained in.
-func NewModel(method Method, manifold geometry.Manifold, shape network.Architecture, weights []float64,
-	backend network.Backend, threads func() int,
-) (*Model, error) {
+// Open loads the weights into an engine, in float32 whatever they were trained in.
+// Nil threads means one. Close the model afterwards.
+func (t Trained) Open(backend network.Backend, threads func() int) (*Model, error) {
 	if threads == nil {
 		threads = func() int { return 1 }
 	}
-	m := &Model{method: method, manifold: manifold, shape: shape, weights: weights, backend: backend, threads: threads}
+	m := &Model{Trained: t, backend: backend, threads: threads, block: 1024}
 	return m, m.addField()
 }
 
 func (m *Model) addField() error {
-	options := network.Options{Precision: "float32", Scoring: true}
-	if len(m.weights) > smallModel {
-		options.Threads = m.threads
+	net := &Field{Space: NewSpace(m.Manifold)}
+	if m.Weights != nil {
+		options := network.Options{Precision: "float32", Scoring: true}
+		if len(m.Weights) > smallModel {
+			options.Threads = m.threads
+		}
+		engine, err := m.backend.New(m.Shape, options)
+		if err != nil {
+			return err
+		}
+		engine.Set(network.Weights, m.Weights)
+		net, m.block = NewField(m.Method.Space(m.Manifold), m.Shape, engine), engine.Block()
 	}
-	engine, err := m.backend.New(m.shape, options)
-	if err != nil {
-		return err
+	if m.Prior != nil {
+		m.Prior.serve(&net.Space)
 	}
-	engine.Set(network.Weights, m.weights)
-	net := NewField(m.method.Space(m.manifold), m.shape, engine)
-	m.fitted.serve(net)
 	m.fields = append(m.fields, net)
 	return nil
 }
 
-// UsePrior makes a new model draw its noise from a mixture, unless that is nil.
-func (m *Model) UsePrior(fitted *FittedPrior) {
-	m.fitted = fitted
-	fitted.serve(m.fields[0])
-}
-
-func (p *FittedPrior) serve(net *Field) {
-	if p == nil {
-		return
-	}
-	mixture := prior.New(net.Manifold, p.Components)
-	net.Prior = mixture
-	if p.Paired {
-		net.pairs = mixture
+func (p *FittedPrior) serve(s *Space) {
+	mixture := prior.New(s.Manifold, p.Components)
+	if s.Prior = mixture; p.Paired {
+		s.pairs = mixture
 	}
 }
-
-// LogPrior is the log density of the noise that samples start from.
-func (m *Model) LogPrior(x []float64) float64 { return m.fields[0].Prior.LogPrior(x) }
 
 // Close releases the engines.
 func (m *Model) Close() {
 	for _, f := range m.fields {
-		f.engine.Close()
+		if f.engine != nil {
+			f.engine.Close()
+		}
 	}
 }
 
 // Conditional tells whether the network takes labels.
-func (m *Model) Conditional() bool { return m.shape.Labels > 0 }
+func (m *Model) Conditional() bool { return m.Shape.Labels > 0 }
 
-// HasLikelihood tells whether Flow carries the data smoothly to the manifold's
-// prior. A network that reads raw angles jumps where they wrap, and the integral
-// of its divergence is then no density.
-func (m *Model) HasLikelihood() bool {
-	_, periodic := m.manifold.(geometry.Periodic)
-	return !m.method.Flat && !m.method.NoFlow && periodic == m.fields[0].waves
-}
+// HasFlow tells whether there is a network between the prior and the data.
+func (m *Model) HasFlow() bool { return m.Weights != nil }
 
-// eachBlock calls work on consecutive blocks of n rows, until ctx ends.
-func (m *Model) eachBlock(ctx context.Context, n int, work func(net *Field, block, from, to int)) {
-	size := m.fields[0].engine.Block()
+// HasLikelihood tells whether the model has a density.
+func (m *Model) HasLikelihood() bool { return m.Method.HasLikelihood(m.Manifold, m.Shape.Settings) }
+
+// eachBlock calls work on consecutive blocks of n rows, until ctx ends. A panic in work reaches the caller.
+func (m *Model) eachBlock(ctx context.Context, n, size int, work func(net *Field, block, from, to int)) error {
 	blocks, workers := (n+size-1)/size, 1
-	if len(m.weights) <= smallModel {
-		workers = min(m.threads(), blocks)
+	if len(m.Weights) <= smallModel {
+		workers = max(1, min(m.threads(), blocks))
 	}
 	for len(m.fields) < workers {
 		if m.addField() != nil { // fewer engines do the same work
@@ -112,66 +92,76 @@ func (m *Model) eachBlock(ctx context.Context, n int, work func(net *Field, bloc
 		}
 	}
 	var next atomic.Int64
-	drain := func(net *Field) {
+	parallel.New(ctx, func() int { return workers }).Each(workers, func(worker int) {
+		net := m.fields[worker]
 		for block := int(next.Add(1) - 1); block < blocks && ctx.Err() == nil; block = int(next.Add(1) - 1) {
 			net.Reset()
 			net.Labels = net.noLabel
 			work(net, block, block*size, min(n, (block+1)*size))
 		}
+	})
+	for _, f := range m.fields {
+		if f.engine != nil && f.engine.Err() != nil {
+			return f.engine.Err()
+		}
 	}
-	var group sync.WaitGroup
-	for i := 1; i < workers; i++ {
-		group.Go(func() { drain(m.fields[i]) })
-	}
-	drain(m.fields[0])
-	group.Wait()
+	return ctx.Err()
 }
 
 // Sample fills dst with points, in nfe evaluations each. labels has a class for
 // each point; nil, or the number of classes, means "no label".
 func (m *Model) Sample(ctx context.Context, dst []float64, labels []int, nfe int, seed int64) error {
-	sampler, width := m.method.Sampler, m.manifold.Ambient()
+	sampler, width := m.Method.Sampler, m.Manifold.Ambient()
 	if sampler == nil {
 		sampler = Jumps
 	}
-	m.eachBlock(ctx, len(dst)/width, func(net *Field, block, from, to int) {
+	return m.eachBlock(ctx, len(dst)/width, m.block, func(net *Field, block, from, to int) {
 		rng := stream.New(seed, "samples")
 		rng.Jump(block)
 		if labels != nil && m.Conditional() {
 			net.Labels = labels[from:to]
 		}
-		x, out := sampler(net, net.Noise(to-from, rng.Rand), nfe, rng.Rand), dst[from*width:to*width]
-		if !m.method.Flat {
+		x, out := net.Noise(to-from, rng.Rand), dst[from*width:to*width]
+		if m.HasFlow() {
+			x = sampler(net, x, nfe, rng.Rand)
+		}
+		if !m.Method.Flat {
 			copy(out, x.Data)
 			return
 		}
 		for i := range x.Len() {
-			m.manifold.Nearest(out[i*width:(i+1)*width], x.Row(i))
+			m.Manifold.Nearest(out[i*width:(i+1)*width], x.Row(i))
 		}
 	})
-	return ctx.Err()
 }
 
-// Flow writes the instantaneous velocity u(x, t, t | no label) at each point, and
-// its divergence within the tangent space.
-func (m *Model) Flow(velocity, divergence, x, t []float64) {
-	width, dim := m.manifold.Ambient(), m.manifold.Dim()
-	m.eachBlock(context.Background(), len(t), func(net *Field, _, from, to int) {
+// LogPrior writes the log density of the noise that samples start from.
+func (m *Model) LogPrior(ctx context.Context, dst, points []float64) error {
+	return m.eachBlock(ctx, len(dst), m.block, func(net *Field, _, from, to int) {
+		for i, x := from, net.Points(points); i < to; i++ {
+			dst[i] = net.Prior.LogPrior(x.Row(i))
+		}
+	})
+}
+
+// Flow writes the instantaneous velocity u(x, t, t | no label) at each point, and its
+// divergence within the tangent space. Given a vector of random signs for each point,
+// it writes Hutchinson's estimate of that, from one derivative.
+func (m *Model) Flow(ctx context.Context, velocity, divergence, x, t, probes []float64) error {
+	const mostNumbers = 1 << 18 // in the tangent frames of a block
+	width, size := m.Manifold.Ambient(), m.block
+	if probes == nil {
+		size = max(1, min(size, mostNumbers/(m.Manifold.Dim()*m.Shape.Inputs)))
+	}
+	return m.eachBlock(ctx, len(t), size, func(net *Field, _, from, to int) {
 		points, times := net.Points(x[from*width:to*width]), net.Column(t[from:to])
-		frames, axis := net.Rows(to-from, dim*width), points.Blank()
-		for i := range frames.Len() {
-			m.manifold.Basis(frames.Row(i), points.Row(i))
+		var u, growth Rows
+		if probes == nil {
+			u, growth = net.divergence(points, times)
+		} else {
+			u, growth = net.estimatedDivergence(points, times, net.Points(probes[from*width:to*width]))
 		}
-		clear(divergence[from:to])
-		for k := range dim {
-			for i := range axis.Len() {
-				copy(axis.Row(i), frames.Row(i)[k*width:])
-			}
-			u, du := net.Derivative(points, times, times, axis)
-			copy(velocity[from*width:], u.Data)
-			for i, growth := range net.Inner(axis, du).Data {
-				divergence[from+i] += growth
-			}
-		}
+		copy(velocity[from*width:], u.Data)
+		copy(divergence[from:], growth.Data)
 	})
 }

@@ -9,21 +9,24 @@ import (
 // Its gradient is that of weight·⟨u, g⟩, with g = sg(u − v + t·D_v u) capped at
 // length 10. The published weight ((1−t)/t)² vanishes at t = 1, which is where
 // one-step sampling starts.
-var RCT = Method{
-	Key: "rct", Label: "RCT", Section: "rct", NoFlow: true,
-	Objective: Objective{Loss: consistencyLoss, Times: ToData},
-	Sampler:   renoisingSampler,
+type RCT struct {
+	Weight string `toml:"weight" default:"published" enum:"published,constant" help:"Loss weight: ((1−t)/t)², or 1."`
 }
 
-func consistencyLoss(net *Field, b Batch) Terms {
+// Method returns RCT with these options.
+func (o RCT) Method() Method {
+	return Method{Key: "rct", Label: "RCT", NoFlow: true, Objective: Objective{Loss: o.loss, Times: ToData}, Sampler: renoisingSampler}
+}
+
+func (o RCT) loss(net *Field, b Batch) Terms {
 	u, du := net.Along(b.X, b.R, b.T, b.V)
 	g := u.Minus(b.V).Plus(du.Times(b.T))
-	g = g.Times(net.Inner(g, g).Map(func(square float64) float64 { return min(1, 10/math.Sqrt(square)) }))
+	g = g.Times(net.Inner(b.X, g, g).Map(func(square float64) float64 { return min(1, 10/math.Sqrt(square)) }))
 	weighted := g
-	if b.Options.RCT.Weight == "published" {
+	if o.Weight == "published" {
 		weighted = g.Times(b.T.Map(func(t float64) float64 { return (1 - t) * (1 - t) / (t * t) }))
 	}
-	return Terms{Loss: net.Total(weighted, g), ByU: weighted}
+	return Terms{Loss: net.Total(b.X, weighted, g), ByU: weighted}
 }
 
 // renoisingSampler jumps to the data, then for each further evaluation goes a

@@ -2,38 +2,29 @@ package methods
 
 import "github.com/rmfbench/rmfbench/internal/fault"
 
-// All lists the methods in the order of the tables. A method's file is named
-// after its key, with _ for -, which is how a run finds the code it depends on.
-var All = []Method{
-	Mixture,
-	RFM,
-	RCT,
-	GPSD,
-	GESD,
-	GLSD,
-	EMF,
-	RMF,
-	RMFMT,
-	AlphaRMF,
-	IRMF,
-	RMFDistill,
+// A Registry lists the methods that a program has.
+type Registry []Definition
+
+// BuiltIn returns the methods that bench ships.
+func BuiltIn() Registry {
+	return Registry{Mixture, RFM, RCT{}, GPSD, GESD, GLSD, EMF, RMF, RMFMT, AlphaRMF, IRMF, RMFDistill{}}
 }
 
 // Keys lists the methods' keys.
-func Keys() []string {
-	keys := make([]string, len(All))
-	for i, m := range All {
-		keys[i] = m.Key
+func (r Registry) Keys() []string {
+	keys := make([]string, len(r))
+	for i, d := range r {
+		keys[i] = d.Method().Key
 	}
 	return keys
 }
 
-// Find returns the method with this key.
-func Find(key string) (Method, error) {
-	for _, m := range All {
-		if m.Key == key {
-			return m, nil
+// Find returns the last method with this key. Its own options are not yet set.
+func (r Registry) Find(key string) (Definition, error) {
+	for i := len(r) - 1; i >= 0; i-- {
+		if r[i].Method().Key == key {
+			return r[i], nil
 		}
 	}
-	return Method{}, fault.Unknown("method", key, Keys())
+	return nil, fault.Unknown("method", key, r.Keys())
 }

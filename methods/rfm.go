@@ -4,7 +4,10 @@ import "math/rand/v2"
 
 // RFM is Riemannian flow matching (Chen and Lipman). It learns only the
 // instantaneous velocity, so it needs many steps to sample.
-var RFM = Method{Key: "rfm", Label: "RFM", Objective: Objective{Times: Equal}, Sampler: eulerSampler}
+var RFM = Method{Key: "rfm", Label: "RFM", Objective: Objective{Times: Equal}, Sampler: eulerSampler, ValidationNFE: 32}
+
+// FlowMatching is the loss ‖u(x, t, t) − v‖².
+func FlowMatching(net *Field, b Batch) Terms { return net.Regress(net.Value(b.X, b.T, b.T), b.V) }
 
 func eulerSampler(net *Field, x Rows, nfe int, _ *rand.Rand) Rows {
 	for i := nfe; i > 0; i-- {

@@ -4,27 +4,35 @@ package methods
 // student starts as its rfm teacher. After optional consistency mid-training
 // (CMT) it learns RMF with v replaced by (1−λ)·v + λ·teacher(x, t, t), and then
 // optionally goes on alone, at λ = 0.
-var RMFDistill = Method{Key: "rmf-distill", Label: "RMF-D", Section: "distill", Taught: true, Stages: distillStages}
-
-func distillStages(options Options) []Objective {
-	var stages []Objective
-	if options.Distill.CMT > 0 {
-		stages = append(stages, Objective{Loss: trajectoryLoss, Times: Apart, Length: options.Distill.CMT})
-	}
-	loss := rmfLoss
-	if options.Distill.Derivative == "finite-difference" {
-		loss = differenceLoss
-	}
-	stages = append(stages, Objective{Loss: loss, Velocity: taughtVelocity})
-	if options.Distill.Bootstrap > 0 {
-		stages = append(stages, Objective{Loss: loss, Length: options.Distill.Bootstrap})
-	}
-	return stages
+type RMFDistill struct {
+	Teacher    float64 `toml:"teacher" default:"1" above:"0" max:"100" help:"Length of the rfm teacher's training, as a multiple of train.steps."`
+	CMT        float64 `toml:"cmt" default:"0" min:"0" max:"100" help:"Length of the CMT stage before distillation, likewise."`
+	Bootstrap  float64 `toml:"bootstrap" default:"0" min:"0" max:"100" help:"Length of the closing stage at λ = 0, likewise."`
+	Lambda     float64 `toml:"lambda" default:"1" min:"0" max:"1" help:"The teacher's share λ of the target velocity."`
+	Ramp       string  `toml:"ramp" default:"none" enum:"none,up,down" help:"Whether λ stays fixed, rises from 0 to its value, or falls from it to 0."`
+	Derivative string  `toml:"derivative" default:"exact" enum:"exact,finite-difference" help:"How the derivative of u is taken."`
 }
 
-func taughtVelocity(_ *Field, b Batch) Rows {
-	lambda := b.Options.Distill.Lambda
-	switch b.Options.Distill.Ramp {
+// Method returns RMF-D with these options.
+func (o RMFDistill) Method() Method {
+	m := Method{Key: "rmf-distill", Label: "RMF-D", Section: "distill", Teacher: &Teacher{RFM, o.Teacher}}
+	if o.CMT > 0 {
+		m.Stages = append(m.Stages, Objective{Loss: trajectoryLoss, Times: Apart, Length: o.CMT})
+	}
+	loss := rmfLoss
+	if o.Derivative == "finite-difference" {
+		loss = differenceLoss
+	}
+	m.Stages = append(m.Stages, Objective{Loss: loss, Velocity: o.velocity})
+	if o.Bootstrap > 0 {
+		m.Stages = append(m.Stages, Objective{Loss: loss, Length: o.Bootstrap})
+	}
+	return m
+}
+
+func (o RMFDistill) velocity(_ *Field, b Batch) Rows {
+	lambda := o.Lambda
+	switch o.Ramp {
 	case "up":
 		lambda *= b.Progress
 	case "down":

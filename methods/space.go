@@ -4,24 +4,23 @@ import (
 	"context"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/methods/prior"
 )
-
-// A Prior is a distribution of noise.
-type Prior interface {
-	Sample(dst []float64, rng *rand.Rand)
-	LogPrior(x []float64) float64
-}
 
 // A Space is a manifold whose operations take Rows.
 type Space struct {
 	Manifold geometry.Manifold
 	// Prior is where noise comes from: the manifold, unless a mixture was fitted.
-	Prior   Prior
+	Prior   geometry.Prior
 	pairs   *prior.Mixture // the same, if training paired points with its components
 	scratch *scratch
 }
+
+// NewSpace returns the space of a manifold, with its own prior.
+func NewSpace(m geometry.Manifold) Space { return Space{Manifold: m, Prior: m, scratch: new(scratch)} }
 
 // Reset frees all Rows that were made from this space.
 func (s Space) Reset() { s.scratch.used = 0 }
@@ -73,30 +72,32 @@ func (s Space) Log(x, y Rows) Rows { return rowwise(s.Manifold.Log, x, y) }
 // Project takes the part of each v that is tangent at x.
 func (s Space) Project(x, v Rows) Rows { return rowwise(s.Manifold.Project, x, v) }
 
-// Carry returns Exp(x, v), and w transported there.
-func (s Space) Carry(x, v, w Rows) (y, carried Rows) {
-	y, carried = x.Blank(), x.Blank()
+// Transport returns Exp(x, v), and w transported there.
+func (s Space) Transport(x, v, w Rows) (y, transported Rows) {
+	y, transported = x.Blank(), x.Blank()
 	for i := range x.Len() {
-		s.Manifold.Carry(y.Row(i), carried.Row(i), x.Row(i), v.Row(i), w.Row(i))
+		s.Manifold.Transport(y.Row(i), transported.Row(i), x.Row(i), v.Row(i), w.Row(i))
 	}
-	return y, carried
+	return y, transported
 }
 
 // Travel follows the geodesics from x with velocity v for the times t, and
 // returns where they end and their velocity there.
-func (s Space) Travel(x, v, t Rows) (y, velocity Rows) { return s.Carry(x, v.Times(t), v) }
+func (s Space) Travel(x, v, t Rows) (y, velocity Rows) { return s.Transport(x, v.Times(t), v) }
 
-// Inner is the column of inner products.
-func (s Space) Inner(a, b Rows) Rows {
-	out, metric := s.Rows(a.Len(), 1), s.Manifold.Metric()
+// Inner is the column of the inner products of tangents at x.
+func (s Space) Inner(x, a, b Rows) Rows {
+	out := s.Rows(a.Len(), 1)
 	for i := range out.Data {
-		out.Data[i] = metric * geometry.Dot(a.Row(i), b.Row(i))
+		out.Data[i] = s.Manifold.Inner(x.Row(i), a.Row(i), b.Row(i))
 	}
 	return out
 }
 
-// Total is the sum of the rows' inner products.
-func (s Space) Total(a, b Rows) float64 { return s.Manifold.Metric() * geometry.Dot(a.Data, b.Data) }
+// Total is the sum of those inner products.
+func (s Space) Total(x, a, b Rows) float64 { return floats.Sum(s.Inner(x, a, b).Data) }
 
-// Jacobi returns the derivative of Exp for row i of the velocities w.
-func (s Space) Jacobi(w Rows, i int) geometry.Jacobi { return geometry.NewJacobi(s.Manifold, w.Row(i)) }
+// Jacobi returns the derivative of Exp for row i of the points x and the velocities w.
+func (s Space) Jacobi(x, w Rows, i int) geometry.Jacobi {
+	return geometry.JacobiAt(s.Manifold, x.Row(i), w.Row(i))
+}

@@ -35,9 +35,11 @@ type commands struct {
 	Show    showCommand    `cmd:"" help:"Show one run: its metrics, settings, provenance and files."`
 	Compare compareCommand `cmd:"" help:"Compare two methods or two sweeps, with intervals over seeds."`
 	Rm      rmCommand      `cmd:"" help:"Remove runs, or whole experiments, with their files."`
+	Winners winnersCommand `cmd:"" help:"Write the settings that won a tuning or a grid as an experiment file."`
 	Check   checkCommand   `cmd:"" help:"Run an experiment, and fail if it scores worse than a baseline."`
 	Data    dataCommand    `cmd:"" help:"List, download and export datasets."`
 	Sample  sampleCommand  `cmd:"" help:"Write samples from a trained model."`
+	Density densityCommand `cmd:"" help:"Write a model's log density at your own points."`
 	Score   scoreCommand   `cmd:"" help:"Score samples that were made elsewhere."`
 	Serve   serveCommand   `cmd:"" help:"Show the store in a browser, live."`
 	Export  exportCommand  `cmd:"" help:"Export runs as tidy data, or to MLflow."`

@@ -13,7 +13,7 @@ func (a *app) dataOptions() datasets.Options {
 // the built-in ones and the split is the paper's.
 func datasetPlan(a *app, experiment string) (*experiments.Plan, error) {
 	if experiment == "" {
-		return &experiments.Plan{SplitSeed: datasets.DefaultSplitSeed}, nil
+		return &experiments.Plan{Registry: a.registry, SplitSeed: datasets.DefaultSplitSeed}, nil
 	}
 	return a.registry.Load(experiment, nil)
 }

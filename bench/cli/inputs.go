@@ -22,7 +22,7 @@ func (a *app) checkPlace(path string, plans []*experiments.Plan) error {
 			return fault.Input("%s would overwrite the store itself or its files; write under another name", path)
 		}
 	}
-	if within(path, datasets.BuiltIn().Paths(a.dataOptions())...) {
+	if within(path, a.registry.Datasets.Paths(a.dataOptions())...) {
 		return fault.Input("%s is the file that a dataset is read from; write under another name", path)
 	}
 	var err error

@@ -25,6 +25,8 @@ type planFlags struct {
 	Set    []string `sep:"none" placeholder:"KEY=VALUE" help:"Change a setting, such as train.steps=500. The value is TOML."`
 	Jobs   int      `placeholder:"N" help:"The most runs at once (default: as many as the cores serve best)."`
 	Engine string   `placeholder:"NAME" help:"cpu (default), cpu-avx512, cpu-avx2, cpu-neon, cpu-portable, cuda, cuda-strict or gorgonia."`
+
+	rerunPrograms bool
 }
 
 // prepare checks the plan and loads its data, touching no store.
@@ -45,6 +47,7 @@ func (f planFlags) prepare(a *app, shard sweep.Shard) (*experiments.Plan, *sweep
 	}
 	s, err := sweep.Prepare(a.ctx, plan, sweep.Options{
 		Engine: f.Engine, Jobs: f.Jobs, DataDir: a.Data, Shard: shard, Command: shellescape.QuoteCommand(words), Log: a.stderr,
+		RerunPrograms: f.rerunPrograms,
 	})
 	return plan, s, err
 }
@@ -118,7 +121,7 @@ func showResults(a *app, st *store.Store, record store.Sweep, picture bool) erro
 		return nil
 	}
 	path := filepath.Join(filepath.Dir(a.DB), fmt.Sprintf("samples-%d.png", record.ID))
-	if err := a.writeFile(path, func(w io.Writer) error { return figure.Write(w, "png") }); err != nil {
+	if err := a.writeOutput(path, reportFile, func(w io.Writer) error { return figure.Write(w, "png") }); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(a.stdout, "\nPicture: %s\n%s\n", path, tables.Line(figure.Caption))

@@ -11,11 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rmfbench/rmfbench/bench/sweep"
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/fault"
-	"github.com/rmfbench/rmfbench/internal/stream"
-	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/methods/network/engines"
 	"github.com/rmfbench/rmfbench/methods/train"
 )
@@ -23,7 +22,7 @@ import (
 // speedCommand has the options and defaults of the scripts in benchmarks/peers.
 type speedCommand struct {
 	Method    string  `json:"method" default:"rmf" help:"The method."`
-	Manifold  string  `json:"manifold" placeholder:"NAME" help:"sphere, torus, so3 or euclidean (default: torus for --dim 1, 2 or 7, so3 for 9, else sphere)."`
+	Manifold  string  `json:"manifold" placeholder:"NAME" help:"sphere, torus, so3, euclidean, hyperbolic or a product such as so3:9,euclidean:3 (default: torus for --dim 1, 2 or 7, so3 for 9, else sphere)."`
 	Dim       *int    `json:"dim" placeholder:"2" help:"Coordinates of a point (default: 2, but 3 for --manifold sphere and 9 for so3)."`
 	Kind      string  `json:"kind" default:"paper" help:"The network: plain or paper."`
 	Layers    int     `json:"layers" default:"4" help:"Linear layers."`
@@ -72,17 +71,18 @@ func (c *speedCommand) Run(a *app) error {
 // job trains on points from the prior. Its settings pass through an experiment
 // file's checks, and the flags are named after their keys.
 func (c *speedCommand) job(a *app) (job train.Job, err error) {
-	if job.Method, err = methods.Find(c.Method); err != nil {
+	if definition, err := a.registry.Methods.Find(c.Method); err != nil {
 		return job, err
-	}
-	if job.Method.NoNetwork {
+	} else if definition.Method().Fit != nil {
 		return job, fault.Input("%s has no network, so it has no step to time", c.Method)
 	}
-	if job.Backend, err = engines.Find(c.Engine); err != nil {
+	backend, err := engines.Find(c.Engine)
+	if err != nil {
 		return job, err
 	}
-	c.Engine = job.Backend.Name
-	if job.Manifold, err = c.manifold(); err != nil {
+	c.Engine = backend.Name
+	manifold, err := c.manifold(a.registry.Manifolds)
+	if err != nil {
 		return job, err
 	}
 	plan, err := a.registry.Load("sphere", []string{
@@ -93,23 +93,16 @@ func (c *speedCommand) job(a *app) (job train.Job, err error) {
 	if err != nil {
 		return job, fault.Input("%s", strings.NewReplacer("sphere: ", "", c.Method+" on volcano: ", "", "--set ", "", "network.", "--", "train.", "--").Replace(err.Error()))
 	}
-	settings := plan.Runs[0].Settings
-	job.Network, job.Settings, job.Options, c.Equal = settings.Network, settings.Train, settings.Options, settings.Train.Equal
-	job.Threads = func() int { return c.Threads }
-	const points = 4096
-	rng := stream.New(0, "speed").Rand
-	job.Points = make([]float64, points**c.Dim)
-	for point := range slices.Chunk(job.Points, *c.Dim) {
-		job.Manifold.Sample(point, rng)
+	job = plan.Runs[0].Settings.Job(manifold, backend)
+	job.Threads, c.Equal = func() int { return c.Threads }, job.Settings.Equal
+	if _, err := sweep.JobsInMemory(job); err != nil {
+		return job, err
 	}
-	if job.Method.Taught {
-		job.Teacher = job.Architecture().Initial(rng)
-	}
-	return job, job.Method.Check(job.Manifold, job.Options)
+	return job.Synthetic(4096), job.Method.Check(manifold, job.Options)
 }
 
 // manifold fills in whichever of --manifold and --dim is missing, as the built-in datasets have them.
-func (c *speedCommand) manifold() (geometry.Manifold, error) {
+func (c *speedCommand) manifold(registry geometry.Registry) (geometry.Manifold, error) {
 	if c.Dim == nil {
 		c.Dim = new(max(2, map[string]int{"sphere": 3, "so3": 9}[c.Manifold]))
 	}
@@ -119,10 +112,10 @@ func (c *speedCommand) manifold() (geometry.Manifold, error) {
 	if c.Manifold == "" {
 		c.Manifold = cmp.Or(map[int]string{1: "torus", 2: "torus", 7: "torus", 9: "so3"}[*c.Dim], "sphere")
 	}
-	if !slices.Contains(geometry.Names(), c.Manifold) {
-		return nil, fault.Unknown("manifold", c.Manifold, geometry.Names())
+	if !slices.Contains(registry.Names(), c.Manifold) && !strings.Contains(c.Manifold, ":") {
+		return nil, fault.Unknown("manifold", c.Manifold, registry.Names())
 	}
-	m, err := geometry.New(c.Manifold, *c.Dim)
+	m, err := registry.New(c.Manifold, *c.Dim)
 	if err != nil {
 		return nil, fault.Input("--dim: %w", err)
 	}

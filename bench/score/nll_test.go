@@ -19,7 +19,7 @@ import (
 )
 
 func load(t testing.TB, m geometry.Manifold, shape network.Architecture, weights []float64) *methods.Model {
-	model := must(methods.NewModel(methods.RMF, m, shape, weights, must(engines.Find("")), nil))
+	model := must(methods.Trained{Method: methods.RMF, Manifold: m, Shape: shape, Weights: weights}.Open(must(engines.Find("")), nil))
 	t.Cleanup(model.Close)
 	return model
 }
@@ -34,7 +34,7 @@ func trained(t testing.TB, m geometry.Manifold, points []float64, shape network.
 	for range steps {
 		must(trainer.Step(t.Context()))
 	}
-	return load(t, m, job.Architecture(), trainer.Weights())
+	return load(t, m, job.Architecture(), trainer.Trained().Weights)
 }
 
 func solve(t testing.TB, m geometry.Manifold, model oldModel, points []float64) []float64 {
@@ -54,7 +54,7 @@ func TestGoldenNLL(t *testing.T) {
 		shape := methods.RMF.Architecture(c.Space, c.Settings, 0)
 		model := load(t, c.Space, shape, c.Weights.Flat(shape))
 		for _, m := range []geometry.Manifold{c.Space, foreign{c.Space}} {
-			near(t, c.Name+" worst error", floats.Distance(solve(t, m, model, c.Data), c.NLL, math.Inf(1)), 0, 1e-3)
+			near(t, c.Name+" worst error", floats.Distance(solve(t, m, adapted{model, t.Context()}, c.Data), c.NLL, math.Inf(1)), 0, 1e-3)
 		}
 	}
 }
@@ -86,11 +86,11 @@ func TestTrainedDensityIntegratesToOne(t *testing.T) {
 		points := clusters(m, 2000, 0.7, 1)
 		model := trained(t, m, points, network.Settings{Kind: network.Plain, Layers: 3, Width: 32}, 400, 128)
 		logVolume, mass := -m.LogPrior(nil), 0.0
-		for _, nll := range solve(t, m, model, lattice(m, n)) {
+		for _, nll := range solve(t, m, adapted{model, t.Context()}, lattice(m, n)) {
 			mass += math.Exp(logVolume-nll) / float64(n)
 		}
 		near(t, nameOf(m)+" mass", mass, 1, 0.005) // the lattice's own error
-		if nll := floats.Sum(solve(t, m, model, points[:200*m.Ambient()])) / 200; !(nll < logVolume-0.2) {
+		if nll := floats.Sum(solve(t, m, adapted{model, t.Context()}, points[:200*m.Ambient()])) / 200; !(nll < logVolume-0.2) {
 			t.Errorf("%s: an NLL of %v shows a density too near the uniform %v to test anything", nameOf(m), nll, logVolume)
 		}
 	}

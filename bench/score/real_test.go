@@ -38,6 +38,6 @@ func BenchmarkNLL(b *testing.B) {
 	j := published(b, "fire")
 	model := trained(b, j.space.Manifold, j.split.Train.Points, network.Settings{Kind: network.Plain, Layers: 6, Width: 96}, 6000, 512)
 	for b.Loop() {
-		solve(b, j.space.Manifold, model, j.split.Test.Points)
+		solve(b, j.space.Manifold, adapted{model, b.Context()}, j.split.Test.Points)
 	}
 }

@@ -58,7 +58,7 @@ func freeze(folder string, plan *experiments.Plan) error {
 				return err
 			}
 		}
-		plan.MoveData(run.Dataset, copies[source.File])
+		plan.MoveData(copies)
 		moved[run.Dataset] = true
 	}
 	return output.File(filepath.Join(folder, "plan.toml"), plan.WriteTOML)

@@ -1,17 +1,15 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/rmfbench/rmfbench/bench/outside"
 	"github.com/rmfbench/rmfbench/bench/score"
-	"github.com/rmfbench/rmfbench/methods"
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/methods/train"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -21,10 +19,10 @@ type attempt struct {
 	*task
 	store    *store.Store
 	claim    *store.Claim
-	prior    *methods.FittedPrior
+	shown    *progress
 	began    time.Time
-	earlier  float64        // seconds of work in earlier attempts
-	progress store.Progress // its Curves are the points not yet stored
+	progress store.Progress     // its Curves are the points not yet stored
+	metrics  map[string]float64 // so far
 }
 
 // storeError marks a failure to keep results, which ends the sweep. Any other
@@ -33,25 +31,34 @@ type storeError struct{ error }
 
 func (e storeError) Unwrap() error { return e.error }
 
-func kept(err error) error {
+func ofStore(err error) error {
 	if err == nil {
 		return nil
 	}
 	return storeError{err}
 }
 
-// execute does a claimed run and stores its outcome. It returns only store errors.
+// guarded turns a panic, as in a method's own code, into an error.
+func guarded(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return work()
+}
+
+// execute does what a claimed run lacks and stores its outcome. It returns only store errors.
 func execute(ctx context.Context, st *store.Store, claim *store.Claim, t *task, shown *progress) error {
-	a := &attempt{task: t, store: st, claim: claim, began: time.Now(), earlier: claim.Run().Seconds}
+	a := &attempt{task: t, store: st, claim: claim, shown: shown, began: time.Now(), metrics: map[string]float64{}}
 	a.progress.Curves = store.Curves{}
 	shown.start(t)
-	metrics, err := a.measure(ctx)
-
+	err := guarded(func() error { return a.work(ctx) })
 	outcome := store.Outcome{Progress: a.soFar(), Status: store.Failed}
 	var broken storeError
 	switch {
 	case err == nil:
-		outcome.Status, outcome.Metrics = store.Done, metrics
+		outcome.Status = store.Done
 	case errors.Is(err, train.ErrDiverged), errors.Is(err, score.ErrNotFinite):
 		outcome.Status, outcome.Error = store.Diverged, err.Error()
 	case errors.As(err, &broken), ctx.Err() != nil:
@@ -60,59 +67,53 @@ func execute(ctx context.Context, st *store.Store, claim *store.Claim, t *task, 
 		outcome.Error = err.Error()
 	}
 	if err := claim.Finish(outcome); err != nil {
-		outcome.Status = store.Interrupted
-		if broken.error == nil {
-			broken.error = err
-		}
+		outcome.Status, broken.error = store.Interrupted, cmp.Or(broken.error, err)
 	}
-	shown.finish(t, outcome)
+	shown.finish(t, outcome, a.metrics)
 	return broken.error
 }
 
 func (a *attempt) soFar() store.Progress {
-	a.progress.Seconds = a.earlier + time.Since(a.began).Seconds()
+	a.progress.Seconds = a.claim.Run().Seconds + time.Since(a.began).Seconds()
 	return a.progress
 }
 
-// measure trains and scores. A panic in a method's own code fails only its run.
-func (a *attempt) measure(ctx context.Context) (metrics map[string]float64, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
-	produce := a.trainAndScore
+// work makes the model unless it is stored, and then each evaluation that it lacks.
+func (a *attempt) work(ctx context.Context) error {
+	runs, err := a.store.LookupAt([]string{a.Key}, a.Scorer)
+	if err != nil {
+		return ofStore(err)
+	}
+	run, produce, open := runs[a.Key], a.train, a.modelEvaluator
 	if a.program != nil {
-		produce = a.runProgram
+		produce, open = a.runProgram, a.programEvaluator
 	}
-	result, err := produce(ctx)
+	maps.Copy(a.metrics, run.Metrics)
+	if !run.Has([]string{metric.Training}) {
+		training, err := produce(ctx)
+		if err == nil {
+			training.Name = metric.Training
+			err = ofStore(errors.Join(a.claim.Log(a.soFar()), a.claim.Evaluated(training)))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	a.taken.Store(int64(a.steps))
+	by, release, err := open()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	floors, err := a.data.references(ctx, a.store)
-	if err != nil {
-		return nil, kept(err)
+	defer release()
+	for _, e := range a.evaluations {
+		if !run.Has([]string{e.String()}) {
+			result, err := a.data.evaluate(ctx, a.store, a.claim, e, by)
+			if err != nil {
+				return err
+			}
+			maps.Copy(a.metrics, result.Metrics)
+			a.scored.Add(int64(a.scoringWork(e)))
+		}
 	}
-	maps.Copy(result.Metrics, floors)
-	return result.Metrics, kept(a.claim.SaveSamples(a.data.points(result.Samples)))
-}
-
-func (a *attempt) cores() int { return a.threads }
-
-func (a *attempt) runProgram(ctx context.Context) (score.Result, error) {
-	folder := a.store.RunFolder(a.Key)
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return score.Result{}, kept(err)
-	}
-	log, err := os.Create(filepath.Join(folder, "output.log"))
-	if err != nil {
-		return score.Result{}, kept(err)
-	}
-	defer log.Close()
-	request := outside.Request{Dataset: a.data.Dataset, Split: a.data.split, Seed: a.Seed, Count: a.data.judge.Needed(), Log: log}
-	points, err := outside.Run(ctx, *a.program, request)
-	if err != nil {
-		return score.Result{}, err
-	}
-	return a.data.judge.Samples(ctx, points, a.cores)
+	return nil
 }

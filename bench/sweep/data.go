@@ -1,7 +1,9 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -11,64 +13,80 @@ import (
 	"github.com/rmfbench/rmfbench/bench/score"
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/experiments"
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/store"
 )
 
-// data is a dataset as its runs share it.
+// data is one split of a dataset, as its runs share it.
 type data struct {
 	*datasets.Dataset
 	split  datasets.Split
 	record store.Data
 	judge  *score.Judge
 
-	lock   sync.Mutex
-	floors map[string]float64
+	lock  sync.Mutex
+	known map[metric.Split]map[string]float64 // references
 }
 
-func newData(d *datasets.Dataset, splitSeed uint32) *data {
-	split := d.Split(splitSeed)
-	return &data{Dataset: d, split: split, record: describe(d, split, splitSeed), judge: score.New(d, split)}
+// newData deals a dataset as the plan does for a seed.
+func newData(d *datasets.Dataset, plan *experiments.Plan, seed int64) (*data, error) {
+	split, err := d.Deal(plan.SplitSeed, plan.ResplitSeed(seed))
+	if err != nil {
+		return nil, err
+	}
+	return &data{Dataset: d, split: split, judge: score.New(d, split), known: map[metric.Split]map[string]float64{}, record: store.Data{
+		Key: hashOf(d.Name, split.Hash), Name: d.Name, Title: d.Title, Hash: d.Hash, SplitSeed: plan.SplitSeed,
+		Manifold: d.Manifold.Name(), Ambient: d.Manifold.Ambient(), Coords: d.Coords, Format: split.Format.String(),
+		Train: d.Count(split.Train), Val: d.Count(split.Val), Test: d.Count(split.Test), Split: split.Kind,
+		Skipped: d.Skipped, Classes: d.Classes, Notes: d.Notes, Paper: d.Paper,
+	}}, nil
 }
 
-func everyCore() int { return runtime.GOMAXPROCS(0) }
+// splits deals the plan's datasets as its runs ask for them.
+type splits struct {
+	plan   *experiments.Plan
+	loaded map[string]*datasets.Dataset
+	bySlot map[slot]*data
+	dealt  []*data
+}
 
-func loadData(ctx context.Context, plan *experiments.Plan, options Options) ([]*data, error) {
+func loadData(ctx context.Context, plan *experiments.Plan, options Options) (*splits, error) {
 	var names []string
 	for _, run := range plan.Runs {
 		if !slices.Contains(names, run.Dataset) {
 			names = append(names, run.Dataset)
 		}
 	}
-	loaded, failures := make([]*data, len(names)), make([]error, len(names))
+	loaded, failures := make([]*datasets.Dataset, len(names)), make([]error, len(names))
 	var group errgroup.Group
-	group.SetLimit(4 * runtime.GOMAXPROCS(0))
+	group.SetLimit(4 * everyCore())
 	for i, name := range names {
 		group.Go(func() error {
-			d, err := datasets.Open(ctx, name, plan.Datasets, datasets.Options{Dir: options.DataDir, Progress: options.Log})
-			if failures[i] = err; err == nil {
-				loaded[i] = newData(d, plan.SplitSeed)
-			}
+			loaded[i], failures[i] = plan.Registry.Datasets.Open(ctx, name, plan.Datasets, datasets.Options{Dir: options.DataDir, Progress: options.Log})
 			return nil
 		})
 	}
 	_ = group.Wait()
-	for _, err := range failures { // the first in the plan's order, not the quickest
-		if err != nil {
-			return nil, err
-		}
+	s := &splits{plan: plan, loaded: map[string]*datasets.Dataset{}, bySlot: map[slot]*data{}}
+	for i, name := range names {
+		s.loaded[name] = loaded[i]
 	}
-	return loaded, nil
+	return s, cmp.Or(failures...) // the first in the plan's order, not the quickest
 }
 
-// describe is a split of a dataset as the store keeps it.
-func describe(d *datasets.Dataset, split datasets.Split, splitSeed uint32) store.Data {
-	return store.Data{
-		Key: hashOf(d.Name, d.Hash, splitSeed), Name: d.Name, Title: d.Title, Hash: d.Hash, SplitSeed: splitSeed,
-		Manifold: d.Manifold.Name(), Ambient: d.Manifold.Ambient(), Coords: d.Coords,
-		Train: d.Count(split.Train), Val: d.Count(split.Val), Test: d.Count(split.Test),
-		Skipped: d.Skipped, Classes: d.Classes, Notes: d.Notes,
+func (s *splits) of(run experiments.Run) (d *data, err error) {
+	at := slot{dataset: run.Dataset}
+	if s.plan.Resplit {
+		at.seed = run.Seed
 	}
+	if d = s.bySlot[at]; d == nil {
+		d, err = newData(s.loaded[run.Dataset], s.plan, run.Seed)
+		s.bySlot[at], s.dealt = d, append(s.dealt, d)
+	}
+	return d, err
 }
+
+func everyCore() int { return runtime.GOMAXPROCS(0) }
 
 func (d *data) points(part datasets.Part) store.Points {
 	return store.Points{Ambient: d.Manifold.Ambient(), Values: part.Points, Labels: part.Labels}
@@ -76,22 +94,24 @@ func (d *data) points(part datasets.Part) store.Points {
 
 func (d *data) save(st *store.Store) error { return st.SaveData(d.record, d.points(d.split.Test)) }
 
-// references returns the floors and noise levels. The first run to ask computes
-// them on every core, since the others soon wait for it.
-func (d *data) references(ctx context.Context, st *store.Store) (map[string]float64, error) {
+// references returns the floors and noise levels of a split, and hands them to the judge.
+// The first run to ask computes them on every core, since the others soon wait for it.
+func (d *data) references(ctx context.Context, st *store.Store, split metric.Split) (map[string]float64, error) {
 	d.lock.Lock()
 	defer d.lock.Unlock()
-	if d.floors != nil {
-		return d.floors, nil
+	if d.known[split] != nil {
+		return d.known[split], nil
 	}
-	floors, err := st.References(d.record.Key, Scorer())
-	if err == nil && floors == nil {
-		if floors, err = d.judge.References(ctx, everyCore); err == nil {
-			err = st.SaveReferences(d.record.Key, Scorer(), floors)
+	references, err := st.References(d.record.Key, score.Version())
+	maps.DeleteFunc(references, func(name string, _ float64) bool { return metric.Parse(name).Split != split })
+	if err == nil && len(references) == 0 {
+		if references, err = d.judge.ReferencesOn(ctx, split, everyCore); err == nil {
+			err = st.SaveReferences(d.record.Key, score.Version(), references)
 		}
 	}
 	if err == nil {
-		d.floors = floors
+		d.known[split] = references
+		d.judge.UseReferences(split, references)
 	}
-	return floors, err
+	return references, err
 }

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -11,12 +12,12 @@ import (
 // A dispatcher starts runs in the plan's order as cores fall free.
 type dispatcher struct {
 	*Sweep
-	store       *store.Store
-	shown       *progress
-	waiting     []*task
-	unsettled   map[*task]bool // waiting or running here
-	cores, jobs int            // free
-	ended       chan ending
+	store     *store.Store
+	shown     *progress
+	waiting   []*task
+	unsettled map[*task]bool // waiting or running here
+	room                     // that is free
+	ended     chan ending
 }
 
 type ending struct {
@@ -26,12 +27,11 @@ type ending struct {
 
 // dispatch returns once every run has an outcome, here or in another process. If
 // ctx ends or the store fails, it stops the runs in hand, which save themselves.
-func (s *Sweep) dispatch(ctx context.Context, st *store.Store, todo []*task, shown *progress) error {
+func (s *Sweep) dispatch(ctx context.Context, st *store.Store, todo []*task, free room, shown *progress) error {
 	const pollOthers = 200 * time.Millisecond
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	d := dispatcher{Sweep: s, store: st, shown: shown, waiting: todo, unsettled: map[*task]bool{}, ended: make(chan ending)}
-	d.cores, d.jobs = s.share(todo)
+	d := dispatcher{Sweep: s, store: st, shown: shown, waiting: todo, room: free, unsettled: map[*task]bool{}, ended: make(chan ending)}
 	for _, t := range todo {
 		d.unsettled[t] = true
 	}
@@ -69,7 +69,7 @@ func (d *dispatcher) startSome(ctx context.Context) error {
 			passed = append(passed, t)
 			continue
 		}
-		claim, err := d.store.Claim(t.Identity, d.provenance(t), d.Record.Experiment)
+		claim, err := d.claim(t)
 		switch {
 		case errors.Is(err, store.ErrBusy):
 			passed = append(passed, t)
@@ -85,4 +85,17 @@ func (d *dispatcher) startSome(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// claim takes a run that lacks its model, or a finished one that lacks an evaluation.
+func (d *dispatcher) claim(t *task) (*store.Claim, error) {
+	claim, err := d.store.Claim(t.Identity, d.provenance(t), d.Record.Experiment)
+	if !errors.Is(err, store.ErrFinished) {
+		return claim, err
+	}
+	runs, err := d.store.LookupAt([]string{t.Key}, t.Scorer)
+	if err != nil || t.complete(runs[t.Key]) {
+		return nil, cmp.Or(err, store.ErrFinished)
+	}
+	return d.store.Reopen(t.Key)
 }

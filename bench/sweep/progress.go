@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -32,8 +34,8 @@ type progress struct {
 	began    time.Time
 	lastLine time.Time
 	busy     error // about the last run found in another process
-	// Work is counted in operations: all that is to be done here, and the ended runs' part.
-	work, done float64
+	// Work is counted in operations: that of the runs yet to begin, and of those that have ended.
+	waitingWork, endedWork float64
 }
 
 const (
@@ -42,11 +44,9 @@ const (
 )
 
 func newProgress(out io.Writer, todo []*task) *progress {
-	p := &progress{out: out, running: map[*task]*mpb.Bar{}, tally: map[store.Status]int{}, total: len(todo), began: time.Now()}
+	p := &progress{out: out, running: map[*task]*mpb.Bar{}, tally: map[store.Status]int{}, began: time.Now()}
 	p.lastLine = p.began
-	for _, t := range todo {
-		p.work += t.work(t.steps)
-	}
+	p.replace(nil, todo)
 	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		p.bars = mpb.New(mpb.WithOutput(out), mpb.WithWidth(30))
 		p.out = p.bars
@@ -56,7 +56,18 @@ func newProgress(out io.Writer, todo []*task) *progress {
 	return p
 }
 
-func (t *task) work(steps int) float64 { return float64(steps) * t.stepCost }
+// replace takes some tasks that have not begun out of the count, and puts others in.
+func (p *progress) replace(out, in []*task) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.total += len(in) - len(out)
+	for _, t := range in {
+		p.waitingWork += t.training + t.scoring
+	}
+	for _, t := range out {
+		p.waitingWork -= t.training + t.scoring
+	}
+}
 
 func (p *progress) addBar(length, place int, caption decor.DecorFunc) *mpb.Bar {
 	bar := p.bars.AddBar(0, mpb.BarPriority(place), mpb.AppendDecorators(decor.Any(caption)))
@@ -68,6 +79,7 @@ func (p *progress) start(t *task) {
 	p.lock.Lock()
 	defer p.lock.Unlock()
 	p.running[t] = nil
+	p.waitingWork -= t.training + t.scoring
 	if p.bars != nil {
 		p.running[t] = p.addBar(t.steps, 0, func(decor.Statistics) string { return t.name + ": " + t.doing() })
 	}
@@ -76,7 +88,7 @@ func (p *progress) start(t *task) {
 func (t *task) doing() string {
 	taken := int(t.taken.Load())
 	switch {
-	case t.program != nil:
+	case t.steps == 0:
 		return "running"
 	case taken == t.steps:
 		return "scoring"
@@ -102,10 +114,10 @@ func (p *progress) doneElsewhere(t *task) {
 	p.lock.Lock()
 	defer p.lock.Unlock()
 	p.ended++
-	p.work -= t.work(t.steps)
+	p.waitingWork -= t.training + t.scoring
 }
 
-func (p *progress) finish(t *task, outcome store.Outcome) {
+func (p *progress) finish(t *task, outcome store.Outcome, metrics map[string]float64) {
 	p.lock.Lock()
 	defer p.lock.Unlock()
 	if bar := p.running[t]; bar != nil {
@@ -117,13 +129,32 @@ func (p *progress) finish(t *task, outcome store.Outcome) {
 		return
 	}
 	p.ended++
-	p.done += t.work(t.steps - int(t.resumed.Load()))
-	p.work -= t.work(int(t.resumed.Load()))
+	work, _ := t.work()
+	p.endedWork += work
 	result := fmt.Sprintf("%s: %s", outcome.Status, outcome.Error)
 	if outcome.Status == store.Done {
-		result = fmt.Sprintf("mmd %.4f (floor %.4f) in %.1f s", outcome.Metrics["mmd"], outcome.Metrics["mmd_floor"], outcome.Seconds)
+		result = fmt.Sprintf("%s in %.1f s", t.headline(metrics), outcome.Seconds)
 	}
 	p.line(t.name + ": " + result)
+}
+
+// headline gives the leading metric beside its floor. A setting that has rivals shows
+// its validation score, so that nobody is led to choose by the test set.
+func (t *task) headline(metrics map[string]float64) string {
+	split := metric.Test
+	if t.competes || !slices.Contains(t.evaluations, metric.Evaluation{NFE: 1}) {
+		split = metric.Val
+	}
+	lead := metric.Lead(metric.Leading(t.data.Paper), split, metrics)
+	value, _ := lead.In(metrics)
+	floor, _ := lead.Of(metric.Floor).In(metrics)
+	return fmt.Sprintf("%s %.4f (floor %.4f)", lead, value, floor)
+}
+
+func (p *progress) say(text string) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	fmt.Fprintln(p.out, text)
 }
 
 func (p *progress) line(text string) {
@@ -136,10 +167,10 @@ func (p *progress) line(text string) {
 
 // estimate returns the share of the work that is done, and the time left as a phrase.
 func (p *progress) estimate() (share float64, left string) {
-	done, work := p.done, p.work
+	done, work := p.endedWork, p.endedWork+p.waitingWork
 	for t := range p.running {
-		before := t.work(int(t.resumed.Load()))
-		done, work = done+t.work(int(t.taken.Load()))-before, work-before
+		all, part := t.work()
+		done, work = done+part, work+all
 	}
 	if done <= 0 {
 		return 0, ""

@@ -1,88 +1,174 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
+	"fmt"
+	"io/fs"
 	"maps"
-	"math"
-	"time"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/rmfbench/rmfbench/bench/score"
 	"github.com/rmfbench/rmfbench/datasets"
+	"github.com/rmfbench/rmfbench/experiments"
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/store"
 )
 
-// Scored is samples that were made elsewhere, measured as a sweep's runs are.
-type Scored struct {
-	score.Result
-	// Sets counts the whole sets that the samples fill, SetSize the samples in
-	// one, and Needed those that the protocol asks for.
-	Sets, SetSize, Needed int
+// Samples are points that were made elsewhere, to be measured as a sweep's runs are.
+type Samples struct {
+	// Format is that of the split, which says how to read a file of Points.
+	Format     datasets.Format
+	Points     []float64
+	Evaluation metric.Evaluation
 
-	data    *data
-	content string // hash of the samples
-	seconds float64
+	data     *data
+	rescored bool // whether they come from the store
 }
 
-// ScoreSamples scores points against a split, floors included. If st is not nil it
-// caches the floors; a store that cannot do that only costs time.
-func ScoreSamples(ctx context.Context, st *store.Store, d *datasets.Dataset, splitSeed uint32, points []float64) (*Scored, error) {
-	began, shared := time.Now(), newData(d, splitSeed)
-	result, err := shared.judge.Samples(ctx, points, everyCore)
+// NewSamples returns no samples yet, for the split of a dataset that the plan gives a seed.
+func NewSamples(d *datasets.Dataset, plan *experiments.Plan, seed int64, e metric.Evaluation) (*Samples, error) {
+	dealt, err := newData(d, plan, seed)
 	if err != nil {
 		return nil, err
 	}
-	var floors map[string]float64
-	if st != nil {
-		floors, err = shared.references(ctx, st)
-	}
-	if st == nil || err != nil {
-		if floors, err = shared.judge.References(ctx, everyCore); err != nil {
-			return nil, err
-		}
-	}
-	maps.Copy(result.Metrics, floors)
-
-	content := sha256.New()
-	var word [8]byte
-	for _, v := range points {
-		binary.LittleEndian.PutUint64(word[:], math.Float64bits(v))
-		content.Write(word[:])
-	}
-	return &Scored{
-		Result: result, Sets: len(points) / len(shared.split.Test.Points), SetSize: shared.record.Test, Needed: shared.judge.Needed(),
-		data: shared, content: hex.EncodeToString(content.Sum(nil)), seconds: time.Since(began).Seconds(),
-	}, nil
+	return &Samples{Format: dealt.split.Format, Evaluation: e, data: dealt}, nil
 }
 
-// Save stores the result as an outside run of the method with this name. It becomes
-// the latest of its name and seed, even if the same samples were stored before.
-func (s *Scored) Save(st *store.Store, name string, seed int64) (store.Run, error) {
-	identity := store.Identity{
-		Method: name, Dataset: s.data.Name, Seed: seed, Data: s.data.record.Key, Scorer: Scorer(),
-		Settings: map[string]any{"samples.sha256": s.content, "samples.sets": float64(s.Sets)},
+// Sets counts the whole sets that the samples fill, those that the protocol asks for, and the samples in one.
+func (s *Samples) Sets() (filled, wanted, size int) {
+	held := len(s.data.judge.Points(s.Evaluation.Split))
+	size = held / s.data.record.Ambient
+	return len(s.Points) / held, s.data.judge.NeededOn(s.Evaluation.Split) / size, size
+}
+
+// Score measures the samples. If st is not nil it caches the references; a store
+// that cannot do that only costs time.
+func (s *Samples) Score(ctx context.Context, st *store.Store) (score.Result, error) {
+	if st != nil {
+		_, _ = s.data.references(ctx, st, s.Evaluation.Split)
 	}
-	identity.Key = hashOf(identity)
-	if err := s.data.save(st); err != nil {
+	return s.data.judge.EvaluateSamples(ctx, s.Points, s.Evaluation, everyCore)
+}
+
+// Stored returns the latest outside run of each seed of a name, on the samples' dataset.
+func (s *Samples) Stored(st *store.Store, name string) (map[int64]store.Run, error) {
+	runs, err := st.Runs(store.Filter{Outside: true, Methods: []string{name}, Datasets: []string{s.data.Name}})
+	latest := map[int64]store.Run{}
+	for _, run := range runs {
+		latest[run.Seed] = run
+	}
+	return latest, err
+}
+
+// Save stores the samples and their result under a name and seed. They join that seed's
+// run if it lacks their evaluation, and otherwise begin a run that takes its place.
+func (s *Samples) Save(ctx context.Context, st *store.Store, name string, seed int64, result score.Result) (store.Run, error) {
+	latest, err := s.Stored(st, name)
+	if err := cmp.Or(err, s.data.save(st)); err != nil {
 		return store.Run{}, err
 	}
-	claim, err := st.Claim(identity, here(), "")
-	if errors.Is(err, store.ErrFinished) {
-		if _, err = st.Remove(store.Filter{Keys: []string{identity.Key}}, false); err == nil {
-			claim, err = st.Claim(identity, here(), "")
-		}
+	var claim *store.Claim
+	if run := latest[seed]; run.Data == s.data.record.Key && (s.rescored || !run.Has([]string{s.Evaluation.String()})) {
+		claim, err = st.Reopen(run.Key)
+	} else {
+		claim, err = s.begin(st, name, seed)
 	}
 	if err != nil {
 		return store.Run{}, err
 	}
 	defer claim.Close()
-	if err := claim.SaveSamples(s.data.points(s.Samples)); err != nil {
+	if err := claim.SavePoints(s.Evaluation.String(), s.data.points(datasets.Part{Points: s.Points})); err != nil {
 		return store.Run{}, err
 	}
-	return claim.Run(), claim.Finish(store.Outcome{
-		Progress: store.Progress{Seconds: s.seconds}, Status: store.Done, Metrics: s.Metrics, Outside: true,
-	})
+	if _, err := s.data.evaluate(ctx, st, claim, s.Evaluation, func(context.Context, metric.Evaluation) (score.Result, error) { return result, nil }); err != nil {
+		return store.Run{}, err
+	}
+	return claim.Run(), claim.Finish(store.Outcome{Status: store.Done, Outside: true})
+}
+
+// begin claims a new run, which is the latest even if the same samples were stored before.
+func (s *Samples) begin(st *store.Store, name string, seed int64) (*store.Claim, error) {
+	content, err := binary.Append(nil, binary.LittleEndian, s.Points)
+	if err != nil {
+		return nil, err
+	}
+	sets, _, _ := s.Sets()
+	identity := store.Identity{
+		Method: name, Dataset: s.data.Name, Seed: seed, Data: s.data.record.Key, Scorer: score.Version(),
+		Settings: map[string]any{"samples.sha256": fmt.Sprintf("%x", sha256.Sum256(content)), "samples.sets": float64(sets)},
+	}
+	identity.Key = hashOf(name, identity.Data, seed, identity.Settings)
+	if _, err := st.Remove(store.Filter{Keys: []string{identity.Key}}, false); err != nil {
+		return nil, err
+	}
+	return st.Claim(identity, here(), "")
+}
+
+// rescoreSamples gives the sweep's scores to the outside samples of its splits.
+func (s *Sweep) rescoreSamples(ctx context.Context, st *store.Store) error {
+	runs, err := st.Runs(store.Filter{Outside: true, Statuses: []store.Status{store.Done}})
+	if err != nil {
+		return err
+	}
+	for _, d := range s.data {
+		seen := map[slot]bool{}
+		for _, run := range slices.Backward(runs) {
+			at := slot{run.Method, run.Dataset, run.Seed}
+			if run.Dataset != d.Name || seen[at] || run.Data != d.record.Key && !d.wasStoredAs(st, run.Data) {
+				continue
+			}
+			seen[at] = true
+			if err := d.rescore(ctx, st, run); ctx.Err() != nil {
+				return ctx.Err()
+			} else if err != nil {
+				fmt.Fprintf(s.options.Log, "The samples of run %d (%s) cannot be scored again: %v\n", run.ID, run.Method, err)
+			}
+		}
+	}
+	return nil
+}
+
+// wasStoredAs tells whether another key names the same points, split in the same way.
+func (d *data) wasStoredAs(st *store.Store, key string) bool {
+	record, err := st.Data(key)
+	if err != nil || record.Hash != d.Hash || record.SplitSeed != d.record.SplitSeed || record.Split != d.record.Split {
+		return false
+	}
+	test, err := st.TestPoints(key)
+	return err == nil && len(test.Values) == len(d.split.Test.Points) && floats.EqualApprox(test.Values, d.split.Test.Points, 1e-9)
+}
+
+// rescore scores each of an outside run's sets of samples that the scorer has not.
+func (d *data) rescore(ctx context.Context, st *store.Store, run store.Run) error {
+	current, err := st.LookupAt([]string{run.Key}, score.Version())
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(run.Evaluations)) {
+		if name == metric.Training || run.Data == d.record.Key && current[run.Key].Has([]string{name}) {
+			continue
+		}
+		points, err := st.RunPoints(run.Key, name)
+		if errors.Is(err, fs.ErrNotExist) {
+			points, err = st.Samples(run.Key) // format 1 kept only these
+		}
+		if err != nil {
+			return err
+		}
+		samples := &Samples{Points: points.Values, Evaluation: metric.ParseEvaluation(name), data: d, rescored: true}
+		result, err := samples.Score(ctx, st)
+		if err == nil {
+			_, err = samples.Save(ctx, st, run.Method, run.Seed, result)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -61,7 +61,7 @@ func sameResults(t *testing.T, a *store.Store, these map[string]store.Run, b *st
 		t.Fatalf("%d runs against %d", len(these), len(those))
 	}
 	for key, run := range these {
-		if run.Status != store.Done || !maps.Equal(run.Metrics, those[key].Metrics) {
+		if run.Status != store.Done || !maps.Equal(untimed(run.Metrics), untimed(those[key].Metrics)) {
 			t.Errorf("%s is %s with\n%v, against\n%v", run.Method, run.Status, run.Metrics, those[key].Metrics)
 		}
 		first, err1 := a.Curves(run.ID)
@@ -72,10 +72,16 @@ func sameResults(t *testing.T, a *store.Store, these map[string]store.Run, b *st
 	}
 }
 
+func untimed(metrics map[string]float64) map[string]float64 {
+	metrics = maps.Clone(metrics)
+	maps.DeleteFunc(metrics, func(name string, _ float64) bool { return strings.Contains(name, "seconds") })
+	return metrics
+}
+
 // breakLoss wraps the loss of the plan's first run.
 func breakLoss(s *Sweep, before func()) {
-	loss := s.tasks[0].job.Method.Loss
-	s.tasks[0].job.Method.Loss = func(net *methods.Field, b methods.Batch) methods.Terms {
+	loss := s.places[0].job.Method.Loss
+	s.places[0].job.Method.Loss = func(net *methods.Field, b methods.Batch) methods.Terms {
 		before()
 		return loss(net, b)
 	}
@@ -181,22 +187,26 @@ func TestPatienceStopsEarlyAndScoresTheBestWeights(t *testing.T) {
 	st := storetest.Open(t)
 	runs, _ := complete(t, st, Options{}, "train.steps=2000", "train.validations=200", "train.patience=3", "train.average=0", "train.lr=0.1")
 	for _, run := range runs {
-		curves, err := st.Curves(run.ID, "val_mmd")
+		curves, err := st.Curves(run.ID, "val_mmd_scaled")
 		if err != nil {
 			t.Fatal(err)
 		}
-		curve := curves["val_mmd"]
+		curve := curves["val_mmd_scaled"]
 		best := slices.MinFunc(curve, func(a, b store.Point) int { return int(1e9 * (a.Value - b.Value)) })
 		if run.Steps != best.Step+30 || len(curve) != run.Steps/10 {
 			t.Errorf("stopped at step %d after %d validations, the best at step %d", run.Steps, len(curve), best.Step)
 		}
 		s, _ := prepare(t, Options{})
-		model, err := LoadModel(st, run, s.backend, nil)
+		trained, err := LoadModel(st, run, s.data[0].record, experiments.BuiltIn())
+		if err != nil {
+			t.Fatal(err)
+		}
+		model, err := trained.Open(s.backend, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer model.Close()
-		if scores, err := s.data[0].judge.Validate(t.Context(), model, 0, func() int { return 1 }); err != nil || scores["val_mmd"] != best.Value {
+		if scores, err := s.data[0].judge.ValidateAt(t.Context(), model, 1, 0, func() int { return 1 }); err != nil || scores["val_mmd_scaled"] != best.Value {
 			t.Errorf("the stored model scores %v, the best validation %v: %v", scores, best.Value, err)
 		}
 	}

@@ -1,15 +1,14 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/rmfbench/rmfbench/bench/score"
-	"github.com/rmfbench/rmfbench/methods"
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/methods/train"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -25,8 +24,16 @@ type history struct {
 	CosineSum              float64
 	CosineCount, Conflicts int
 
-	Validations []store.Point // of val_mmd
-	Best        int           // index of the lowest
+	FLOPs float64
+
+	Validations []validation
+	Best        int // index of the lowest Score
+}
+
+// A validation is a look at the model in training. Score is by the dataset's leading metric.
+type validation struct {
+	Step       int
+	Score, MMD float64
 }
 
 // training is an attempt at a run with a network.
@@ -37,47 +44,62 @@ type training struct {
 	saver
 }
 
-func (a *attempt) trainAndScore(ctx context.Context) (score.Result, error) {
-	weights, extras, err := a.train(ctx)
-	if err != nil {
-		return score.Result{}, err
+// train stores the run's model, and returns the record of its training.
+func (a *attempt) train(ctx context.Context) (record store.Evaluation, err error) {
+	job, began := a.job, time.Now()
+	record.Metrics = map[string]float64{metric.GFLOP.String(): 0}
+	if job.Method.Fit != nil {
+		trained, err := job.Fit(ctx)
+		if record.Seconds = time.Since(began).Seconds(); err == nil {
+			err = a.saveModel(trained)
+		}
+		return record, err
 	}
-	model, err := a.model(weights)
-	if err != nil {
-		return score.Result{}, err
-	}
-	defer model.Close()
-	result, err := a.data.judge.Model(ctx, model, score.Request{Seed: a.Seed, NFE: a.score.NFE, NLL: a.score.NLL, Threads: a.cores})
-	if err == nil {
-		maps.Copy(result.Metrics, extras)
-	}
-	return result, err
-}
-
-func (a *attempt) model(weights []float64) (*methods.Model, error) {
-	model, err := methods.NewModel(a.job.Method, a.job.Manifold, a.job.Architecture(), weights, a.job.Backend, a.cores)
-	if err == nil {
-		model.UsePrior(a.prior)
-	}
-	return model, err
-}
-
-// train returns the weights to score, and the metrics of the training itself.
-func (a *attempt) train(ctx context.Context) (weights []float64, metrics map[string]float64, err error) {
-	job := a.job
 	if a.teacher != nil {
-		if job.Teacher, err = a.teacherWeights(); err != nil {
-			return nil, nil, err
+		if job.Teacher, err = a.teacherWeights(record.Metrics); err != nil {
+			return record, err
 		}
 	}
 	t := &training{attempt: a}
 	if t.trainer, err = train.New(ctx, job); err != nil {
-		return nil, nil, err
+		return record, err
 	}
 	defer t.trainer.Close()
-	a.prior = t.trainer.Prior()
+	setup := time.Since(began).Seconds()
+	if err = t.run(ctx); err == nil && job.Settings.Patience == 0 { // with patience, the best is stored already
+		trained := t.trainer.Trained()
+		if err = t.trainer.Err(); err == nil {
+			err = t.saveModel(trained)
+		}
+	}
+	record.Seconds = setup + t.TrainSeconds
+	t.describe(record.Metrics)
+	return record, err
+}
+
+// teacherWeights also notes what the teacher cost.
+func (a *attempt) teacherWeights(metrics map[string]float64) ([]float64, error) {
+	runs, err := a.store.Lookup([]string{a.teacher.Key})
+	if err != nil {
+		return nil, ofStore(err)
+	}
+	teacher := runs[a.teacher.Key]
+	if teacher.Status == store.Diverged {
+		return nil, fmt.Errorf("in its teacher, %w", train.ErrDiverged)
+	} else if teacher.Status != store.Done {
+		return nil, fmt.Errorf("its teacher, %s, has no result", a.teacher.name)
+	}
+	gflop, _ := metric.GFLOP.In(teacher.Metrics)
+	metrics[metric.GFLOP.String()], metrics[metric.TeacherGFLOP.String()] = gflop, gflop
+	metrics[metric.TeacherSeconds.String()] = teacher.Evaluations[metric.Training]
+	trained, err := readTrained(a.store, teacher.Key, a.teacher.job.Method, a.job.Manifold)
+	return trained.Weights, err
+}
+
+// run takes the steps that are left, and leaves a checkpoint if ctx ends first.
+func (t *training) run(ctx context.Context) (err error) {
 	if err := t.resume(); err != nil {
-		return nil, nil, err
+		return err
 	}
 	for err == nil && !t.over() {
 		if err = t.step(ctx); err == nil {
@@ -85,15 +107,9 @@ func (a *attempt) train(ctx context.Context) (weights []float64, metrics map[str
 		}
 	}
 	if errors.Is(err, context.Canceled) {
-		if err := t.checkpoint(); err != nil {
-			return nil, nil, err
-		}
+		return cmp.Or(t.checkpoint(), err)
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	weights, err = t.finalWeights()
-	return weights, t.metrics(), err
+	return err
 }
 
 func (t *training) over() bool {
@@ -121,6 +137,7 @@ func (t *training) step(ctx context.Context) error {
 		return err
 	}
 	t.Steps++
+	t.FLOPs += report.FLOPs
 	t.TrainSeconds += time.Since(began).Seconds()
 	t.publish()
 
@@ -144,56 +161,56 @@ func (t *training) log(curve string, step int, value float64) {
 	t.progress.Curves[curve] = append(t.progress.Curves[curve], store.Point{Step: step, Value: value})
 }
 
-// validate scores the averaged weights. With patience, the best so far are saved
-// as the run's model.
+// validate scores the averaged weights, sampled as the method is meant to be. With
+// patience, the best so far are saved as the run's model.
 func (t *training) validate(ctx context.Context) error {
-	weights := t.trainer.Weights()
-	model, err := t.model(weights)
+	references, err := t.data.references(ctx, t.store, metric.Val)
+	if err != nil {
+		return cmp.Or(ctx.Err(), ofStore(err))
+	}
+	trained, nfe := t.trainer.Trained(), max(1, t.job.Method.ValidationNFE)
+	model, err := trained.Open(t.job.Backend, t.cores)
 	if err != nil {
 		return err
 	}
 	defer model.Close()
-	scores, err := t.data.judge.Validate(ctx, model, t.Seed, t.cores)
+	scores, err := t.data.judge.ValidateAt(ctx, model, nfe, t.Seed, t.cores)
 	if err != nil {
 		return err
 	}
-	mmd := scores["val_mmd"]
-	if len(t.Validations) == 0 || mmd < t.Validations[t.Best].Value {
+	leading := metric.Leading(t.data.Paper)
+	lead := leading[max(0, slices.IndexFunc(leading, func(m metric.Metric) bool { return !m.On(metric.Val).Blind(references) }))]
+	latest := validation{Step: t.Steps}
+	latest.Score, _ = lead.On(metric.Val).At(nfe).In(scores)
+	latest.MMD, _ = metric.MMD.On(metric.Val).At(nfe).In(scores)
+	if len(t.Validations) == 0 || latest.Score < t.Validations[t.Best].Score {
 		if t.job.Settings.Patience > 0 {
-			if err := t.saveModel(weights); err != nil {
+			if err := t.saveModel(trained); err != nil {
 				return err
 			}
 		}
 		t.Best = len(t.Validations)
 	}
-	t.Validations = append(t.Validations, store.Point{Step: t.Steps, Value: mmd})
+	t.Validations = append(t.Validations, latest)
 	for name, value := range scores {
 		t.log(name, t.Steps, value)
 	}
 	return nil
 }
 
-func (t *training) finalWeights() ([]float64, error) {
-	if t.job.Settings.Patience > 0 {
-		return readWeights(t.store, t.Key)
-	}
-	weights := t.trainer.Weights()
-	return weights, t.saveModel(weights)
-}
-
-func (t *training) metrics() map[string]float64 {
-	metrics := map[string]float64{}
+// describe adds the metrics of the training itself.
+func (t *training) describe(metrics map[string]float64) {
+	metrics[metric.GFLOP.String()] += t.FLOPs / 1e9
 	if t.CosineCount > 0 {
-		metrics["cosine_mean"] = t.CosineSum / float64(t.CosineCount)
-		metrics["conflict_share"] = float64(t.Conflicts) / float64(t.CosineCount)
+		metrics[metric.CosineMean.String()] = t.CosineSum / float64(t.CosineCount)
+		metrics[metric.ConflictShare.String()] = float64(t.Conflicts) / float64(t.CosineCount)
 	}
 	if len(t.Validations) > 0 {
 		scored := t.Validations[len(t.Validations)-1]
 		if t.job.Settings.Patience > 0 {
 			scored = t.Validations[t.Best]
 		}
-		first := slices.IndexFunc(t.Validations, func(p store.Point) bool { return p.Value <= 1.1*scored.Value })
-		metrics["epochs_to_converge"] = float64(t.Validations[first].Step) * float64(t.job.Settings.Batch) / float64(t.data.record.Train)
+		first := slices.IndexFunc(t.Validations, func(v validation) bool { return v.MMD <= 1.1*scored.MMD })
+		metrics[metric.EpochsToConverge.String()] = float64(t.Validations[first].Step) * float64(t.job.Settings.Batch) / float64(t.data.record.Train)
 	}
-	return metrics
 }

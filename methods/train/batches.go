@@ -62,7 +62,7 @@ func newBatches(ctx context.Context, job Job, classes int) batches {
 			job.Manifold.Flatten(b.points[i:i+n], job.Points[i:i+n])
 		}
 	}
-	if job.Method.FitsPrior(job.Options) {
+	if job.Options.Prior.Kind == "mixture" {
 		b.mixture = prior.Fit(ctx, job.Method.Space(job.Manifold), b.points, job.Options.Prior.Components, stream.New(job.Seed, "prior").Rand)
 		// Pairing would tie the noise to the label, but sampling draws the two apart.
 		b.paired = job.Options.Prior.Pairing == "component" && classes == 0
@@ -71,7 +71,7 @@ func newBatches(ctx context.Context, job Job, classes int) batches {
 }
 
 // draw returns n rows, and gives the field their labels.
-func (b *batches) draw(net *methods.Field, n int, times timeDraw) methods.Batch {
+func (b *batches) draw(net *methods.Field, objective methods.Objective, n int, times timeDraw) methods.Batch {
 	points, rng := net.Points(b.points), b.rng.Rand
 	data, noise, r, t := net.Rows(n, points.Width), net.Rows(n, points.Width), net.Rows(n, 1), net.Rows(n, 1)
 	count := points.Len()
@@ -98,5 +98,5 @@ func (b *batches) draw(net *methods.Field, n int, times timeDraw) methods.Batch 
 		}
 	}
 	net.Labels = b.labels
-	return net.NewBatch(data, noise, r, t)
+	return objective.NewBatch(net.Space, data, noise, r, t)
 }

@@ -22,7 +22,6 @@ func newFixture(t *testing.T, c golden.Case, method methods.Method, backend netw
 	job := Job{
 		Method: method, Network: c.Settings, Manifold: c.Space, Backend: backend,
 		Settings: Settings{Steps: 1, Batch: len(c.T), Equal: (float64(c.EqualRows) + 0.5) / float64(len(c.T)), Precision: "float32"},
-		Options:  methods.Options{RCT: methods.RCTOptions{Weight: "published"}, Distill: methods.DistillOptions{Lambda: c.Mix}},
 	}
 	job.Teacher = c.Teacher.Flat(job.Architecture())
 	trainer, err := New(t.Context(), job)
@@ -40,7 +39,7 @@ func (f fixture) batch(from, to int) methods.Batch {
 	if f.stages[0].Times == methods.ToData {
 		r = t.Column(0)
 	}
-	b := net.NewBatch(net.Points(f.Data[from*n:to*n]), net.Points(f.Noise[from*n:to*n]), r, t)
+	b := f.stages[0].NewBatch(net.Space, net.Points(f.Data[from*n:to*n]), net.Points(f.Noise[from*n:to*n]), r, t)
 	b.Options, b.Teacher = &f.job.Options, f.teacher
 	b.Progress = 0.5 + math.Log(1/f.Alpha-1)/25 // where αRMF's schedule gives the case's α
 	return b
@@ -86,10 +85,11 @@ func TestGoldenLossesAndGradients(t *testing.T) {
 			c.Methods["emf"] = c.Methods["rmf"]
 		}
 		for key, want := range c.Methods {
-			method, err := methods.Find(key)
+			definition, err := append(methods.BuiltIn(), methods.RCT{Weight: "published"}, methods.RMFDistill{Lambda: c.Mix}).Find(key)
 			if err != nil {
 				t.Fatal(err)
 			}
+			method := definition.Method()
 			f := newFixture(t, c, method, backend)
 			report, mix := f.accumulate()
 			gradient := f.get(network.FirstGradient)
@@ -113,7 +113,7 @@ func TestGoldenFieldAndSteps(t *testing.T) {
 		u, du := f.net.Along(b.X, b.R, b.T, b.V)
 		golden.Near(t, "u", u.Data, c.U, bound)
 		golden.Near(t, "Du", du.Data, c.Derivative, bound)
-		terms := []float64{f.net.Regress(u, b.V).Loss / rows, f.net.Total(u, methods.RMF.Loss(f.net, b).Cross) / rows}
+		terms := []float64{f.net.Regress(u, b.V).Loss / rows, f.net.Total(b.X, u, methods.RMF.Loss(f.net, b).Cross) / rows}
 		golden.Near(t, "L₁ and L₂", terms, []float64{c.Methods["rmf-mt"].L1, c.Methods["rmf-mt"].L2}, bound)
 		golden.Near(t, "a one-step sample", methods.Jumps(f.net, b.Noise, 1, nil).Data, c.OneStep, bound)
 

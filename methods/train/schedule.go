@@ -19,7 +19,7 @@ type stage struct {
 func schedule(job Job) []stage {
 	var stages []stage
 	settings := job.Settings
-	for _, objective := range job.Method.Objectives(job.Options) {
+	for _, objective := range job.Method.Objectives() {
 		s := stage{Objective: objective, times: timeDraws["pair"]}
 		s.steps = max(1, int(math.Round(cmp.Or(objective.Length, 1)*float64(settings.Steps))))
 		s.watched = objective.Surgery || settings.LogCosine

@@ -1,9 +1,13 @@
 // Package train is the one training loop.
 package train
 
+// MostSteps is the limit on train.steps.
+const MostSteps = 100_000_000
+
 // Settings are the [train] table of an experiment file.
 type Settings struct {
 	Steps       int     `toml:"steps" default:"6000" min:"1" max:"100000000" help:"Optimiser steps."`
+	Budget      float64 `toml:"budget" default:"0" min:"0" max:"1e12" help:"GFLOP for the whole training, teacher included, in place of train.steps: each method gets the steps that it can afford."`
 	Batch       int     `toml:"batch" default:"512" min:"1" max:"1048576" help:"Rows in a step."`
 	LR          float64 `toml:"lr" default:"5e-3" above:"0" max:"1e6" help:"Peak learning rate."`
 	FinalLR     float64 `toml:"final_lr" default:"0" min:"0" max:"1e6" help:"Rate at the end of the cosine schedule."`

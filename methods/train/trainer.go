@@ -1,49 +1,15 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 
-	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/stream"
 	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/methods/network"
 )
-
-// A Job is everything that decides a training run.
-type Job struct {
-	Method   methods.Method
-	Options  methods.Options
-	Settings Settings
-	Network  network.Settings
-	Seed     int64
-
-	Manifold geometry.Manifold
-	Points   []float64 // the training set
-	Labels   []int     // below Classes, or nil
-	Classes  int
-
-	Backend network.Backend
-	Threads func() int
-	// Teacher holds the weights that a Taught method starts from.
-	Teacher []float64
-}
-
-// Architecture is the shape of the job's network.
-func (j Job) Architecture() network.Architecture {
-	classes := 0
-	if j.Options.Guidance.Conditional && !j.Method.NoNetwork {
-		classes = j.Classes
-	}
-	return j.Method.Architecture(j.Manifold, j.Network, classes)
-}
-
-// Operations roughly counts a step's floating-point operations: two for each weight
-// and row in the forward pass, four in the backward pass, and one for derivatives.
-func (j Job) Operations() float64 {
-	return 7 * float64(j.Settings.Batch) * float64(j.Architecture().Size())
-}
 
 // ErrDiverged means that the loss or its gradient is no longer finite.
 var ErrDiverged = errors.New("the loss or its gradient is not finite")
@@ -58,11 +24,14 @@ type Trainer struct {
 	engines      []network.Engine // the student's, then the teacher's
 	net, teacher *methods.Field
 	batches      batches
+	updateFLOPs  float64
 }
 
 // A Report describes one step.
 type Report struct {
 	Loss float64
+	// FLOPs counts the floating-point operations of its matrix products.
+	FLOPs float64
 	// Cosine is that between the gradients of L₁ and L₂, if HasCosine.
 	Cosine    float64
 	HasCosine bool
@@ -72,11 +41,12 @@ type Report struct {
 // trainer afterwards.
 func New(ctx context.Context, job Job) (*Trainer, error) {
 	t := &Trainer{job: job, shape: job.Architecture(), stages: schedule(job)}
+	t.updateFLOPs = t.shape.StepFLOPs(network.AdamW)
 	if t.batches = newBatches(ctx, job, t.shape.Labels); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	weights := job.Teacher
-	if !job.Method.Taught {
+	if job.Method.Teacher == nil {
 		weights = t.shape.Initial(stream.New(job.Seed, "weights").Rand)
 		if t.batches.paired { // the noise is nearly the data already, so start by leaving it be
 			t.shape.ZeroOutput(weights)
@@ -87,7 +57,7 @@ func New(ctx context.Context, job Job) (*Trainer, error) {
 		return nil, err
 	}
 	t.net = methods.NewField(job.Method.Space(job.Manifold), t.shape, engine)
-	if job.Method.Taught {
+	if job.Method.Teacher != nil {
 		if engine, err = t.addEngine(weights); err != nil {
 			t.Close()
 			return nil, err
@@ -115,7 +85,7 @@ func (t *Trainer) Close() {
 }
 
 // Step takes the next step. After an error the weights are those of the last
-// whole step: the trainer can give its State, but must not step again.
+// whole step: the trainer can give its Checkpoint, but must not step again.
 // Stepping past the job's last step goes on at its final rate.
 func (t *Trainer) Step(ctx context.Context) (Report, error) {
 	engine, settings := t.engines[0], &t.job.Settings
@@ -130,6 +100,9 @@ func (t *Trainer) Step(ctx context.Context) (Report, error) {
 		return report, err
 	}
 	products := engine.Products()
+	if err := t.Err(); err != nil {
+		return report, err
+	}
 	mix := current.join(products, &report)
 	length := gradientLength(products, mix)
 	if sum := report.Loss + length; math.IsNaN(sum) || math.IsInf(sum, 0) {
@@ -151,6 +124,7 @@ func (t *Trainer) Step(ctx context.Context) (Report, error) {
 // is wanted, in the second.
 func (t *Trainer) accumulate(ctx context.Context, current *stage, step int) (Report, error) {
 	var report Report
+	progress := float64(step) / float64(current.steps)
 	rows, block := t.job.Settings.Batch, t.engines[0].Block()
 	t.batches.rng.Jump(t.taken)
 	for done := 0; done < rows; {
@@ -164,15 +138,21 @@ func (t *Trainer) accumulate(ctx context.Context, current *stage, step int) (Rep
 		n := min(block, left)
 		done += n
 
-		t.net.Reset()
-		b := t.batches.draw(t.net, n, current.drawFor(equal))
-		b.Progress, b.Options, b.Teacher = float64(step)/float64(current.steps), &t.job.Options, t.teacher
-		if t.teacher != nil {
-			t.teacher.Labels = t.net.Labels
-		}
-		current.learn(t.net, b, equal, 1/float64(rows), &report)
+		current.learn(t.net, t.draw(current, n, equal, progress), equal, 1/float64(rows), &report)
 	}
+	report.FLOPs = t.net.TakeFLOPs() + t.updateFLOPs
 	return report, nil
+}
+
+// draw returns the next block of a stage's batch.
+func (t *Trainer) draw(current *stage, rows int, equal bool, progress float64) methods.Batch {
+	t.net.Reset()
+	b := t.batches.draw(t.net, current.Objective, rows, current.drawFor(equal))
+	b.Progress, b.Options, b.Teacher = progress, &t.job.Options, t.teacher
+	if t.teacher != nil {
+		t.teacher.Labels = t.net.Labels
+	}
+	return b
 }
 
 // learn adds one block's share of the loss and of its gradients.
@@ -186,27 +166,29 @@ func (s *stage) learn(net *methods.Field, b methods.Batch, equal bool, weight fl
 	}
 }
 
-// Weights returns the running average of the weights, which is what gets scored.
-func (t *Trainer) Weights() []float64 { return t.get(network.Averaged) }
-
-// Prior returns the fitted mixture, or nil if the noise is the manifold's own.
-func (t *Trainer) Prior() *methods.FittedPrior {
-	if t.batches.mixture == nil {
-		return nil
+// Trained returns the model so far. Its weights are the running average.
+func (t *Trainer) Trained() methods.Trained {
+	trained := methods.Trained{Method: t.job.Method, Manifold: t.job.Manifold, Shape: t.shape, Weights: t.get(network.Averaged)}
+	if t.batches.mixture != nil {
+		trained.Prior = &methods.FittedPrior{Components: t.batches.mixture.Parameters, Paired: t.batches.paired}
 	}
-	return &methods.FittedPrior{Components: t.batches.mixture.Parameters, Paired: t.batches.paired}
+	return trained
 }
 
-// State returns all that Restore needs.
-func (t *Trainer) State() map[network.Part][]float64 {
-	state := map[network.Part][]float64{}
-	for _, part := range []network.Part{network.Weights, network.Averaged, network.Momentum, network.Variance} {
-		state[part] = t.get(part)
-	}
-	return state
+// Checkpoint returns a file with the parts that Restore needs. Write it before the next step.
+func (t *Trainer) Checkpoint() network.Checkpoint {
+	return network.Checkpoint{Architecture: t.shape, Engine: t.engines[0]}
 }
 
-// Restore goes on from the State that a trainer of the same job had after that many steps.
+// Err is the first failure of an engine's device, after which its numbers mean nothing.
+func (t *Trainer) Err() (err error) {
+	for _, engine := range t.engines {
+		err = cmp.Or(err, engine.Err())
+	}
+	return err
+}
+
+// Restore goes on from the parts of the Checkpoint that a trainer of the same job had after that many steps.
 func (t *Trainer) Restore(state map[network.Part][]float64, taken int) {
 	for part, values := range state {
 		t.engines[0].Set(part, values)

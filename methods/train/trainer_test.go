@@ -4,18 +4,29 @@ import (
 	"context"
 	"errors"
 	"math"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/golden"
+	"github.com/rmfbench/rmfbench/internal/output"
 	"github.com/rmfbench/rmfbench/internal/stream"
 	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/methods/network"
 	"github.com/rmfbench/rmfbench/methods/network/engines"
 )
 
-var networks = slices.DeleteFunc(slices.Clone(methods.All), func(m methods.Method) bool { return m.NoNetwork })
+// networks lists the methods that have one, with options that suit a short training.
+var networks = func() (list []methods.Method) {
+	registry := append(methods.BuiltIn(), methods.RCT{Weight: "constant"}, methods.RMFDistill{CMT: 0.2, Bootstrap: 0.2, Lambda: 1})
+	for _, key := range methods.BuiltIn().Keys() {
+		if d, _ := registry.Find(key); d.Method().Fit == nil {
+			list = append(list, d.Method())
+		}
+	}
+	return list
+}()
 
 // twoPoints is a small job whose data are two points, each a class of its own.
 func twoPoints(method methods.Method, m geometry.Manifold) Job {
@@ -27,8 +38,6 @@ func twoPoints(method methods.Method, m geometry.Manifold) Job {
 		},
 		Options: methods.Options{
 			Guidance: methods.GuidanceOptions{Conditional: true, Drop: 0.1, Scale: 1},
-			RCT:      methods.RCTOptions{Weight: "constant"},
-			Distill:  methods.DistillOptions{CMT: 0.2, Bootstrap: 0.2, Lambda: 1},
 		},
 	}
 	rng, n := stream.New(3, "points").Rand, m.Ambient()
@@ -66,11 +75,11 @@ func TestMethodsLearnOnEveryManifold(t *testing.T) {
 			}
 			job, nfe := twoPoints(method, m), 1
 			job.Teacher = teacher
-			weights := advance(t, start(t, job), job.Steps()).Weights()
+			trained := advance(t, start(t, job), job.Steps()).Trained()
 			if method.Key == "rfm" {
-				teacher, nfe = weights, 20
+				teacher, nfe = trained.Weights, 20
 			}
-			model, err := methods.NewModel(method, m, job.Architecture(), weights, job.Backend, nil)
+			model, err := trained.Open(job.Backend, nil)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -96,6 +105,18 @@ func TestMethodsLearnOnEveryManifold(t *testing.T) {
 	}
 }
 
+func throughFile(t *testing.T, c network.Checkpoint) network.Checkpoint {
+	path := filepath.Join(t.TempDir(), "checkpoint.safetensors")
+	err := output.File(path, c.Write)
+	if err == nil {
+		c, err = network.ReadCheckpoint(path)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
 func TestResumingChangesNothing(t *testing.T) {
 	for _, method := range networks {
 		job := twoPoints(method, geometry.NewSphere(3))
@@ -110,8 +131,8 @@ func TestResumingChangesNothing(t *testing.T) {
 				t.Fatalf("a cancelled step gave %v", err)
 			}
 			second := start(t, job)
-			second.Restore(first.State(), pause)
-			if !slices.Equal(advance(t, second, job.Steps()-pause).Weights(), whole.Weights()) {
+			second.Restore(throughFile(t, first.Checkpoint()).Parts, pause)
+			if !slices.Equal(advance(t, second, job.Steps()-pause).Trained().Weights, whole.Trained().Weights) {
 				t.Errorf("%s ends elsewhere after a pause at step %d", method.Key, pause)
 			}
 		}
@@ -126,7 +147,7 @@ func TestLoggingTheCosineChangesNothing(t *testing.T) {
 	if report, err := logging.Step(t.Context()); err != nil || !report.HasCosine || !(math.Abs(report.Cosine) <= 1) {
 		t.Fatalf("got %+v, %v", report, err)
 	}
-	if !slices.Equal(quiet.Weights(), logging.Weights()) {
+	if !slices.Equal(quiet.Trained().Weights, logging.Trained().Weights) {
 		t.Error("the weights differ")
 	}
 }

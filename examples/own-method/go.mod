@@ -1,0 +1,3 @@
+module example.org/own-method
+
+go 1.26.0

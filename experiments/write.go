@@ -1,0 +1,53 @@
+package experiments
+
+import (
+	"io"
+	"maps"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+// WriteTOML writes an experiment file that loads as this plan from any folder
+// and needs no --set.
+func (p *Plan) WriteTOML(w io.Writer) error { return toml.NewEncoder(w).Encode(p.document) }
+
+// WriteChosen writes an experiment file that plans these runs' settings and no others,
+// with no tuning. There must be one run for each method and dataset that had a choice.
+func (p *Plan) WriteChosen(w io.Writer, chosen []Run) error {
+	document := maps.Clone(p.document)
+	delete(document, "tune")
+	document["name"] = p.Name + "-winners"
+	overrides, _ := tables(document["override"])
+	if programs, ok := document["method"].(table); ok {
+		fixed := table{}
+		for name, program := range p.Programs {
+			t := maps.Clone(programs[name].(table))
+			t["params"], fixed[name] = program.defaults, t
+		}
+		document["method"] = fixed
+	}
+	for _, run := range chosen {
+		override := table{"methods": run.Method, "datasets": run.Dataset}
+		for _, k := range run.varied {
+			section, leaf, _ := strings.Cut(k.name, ".")
+			put(override, []string{section, leaf}, run.Settings.get(k))
+		}
+		overrides = append(overrides, override)
+	}
+	document["override"] = overrides
+	return toml.NewEncoder(w).Encode(document)
+}
+
+// MoveData makes the plan read the user's data from other files, given by their old paths.
+func (p *Plan) MoveData(moved map[string]string) {
+	for name, source := range p.Datasets {
+		t := p.document["dataset"].(table)[name].(table)
+		for key, path := range map[string]*string{"file": &source.File} {
+			if to, ok := moved[*path]; ok {
+				*path, t[key] = to, to
+			}
+		}
+		p.Datasets[name] = source
+	}
+}
