@@ -3,28 +3,20 @@ package geometry
 // legacy is what callers still use of the former interface.
 type legacy interface {
 	Metric() float64
-	Curvature() (k float64, constant bool)
 	Carry(dst, carried, x, v, w []float64)
 }
 
-func Names() []string                                { return BuiltIn().Names() }
 func New(name string, ambient int) (Manifold, error) { return BuiltIn().New(name, ambient) }
 func NewJacobi(m Manifold, w []float64) Jacobi {
 	m.Metric()
 	return JacobiAt(m, w, w)
 }
-func (j Jacobi) Bend(dst, z, e []float64) { j.OfVelocityGradient(dst, z, e) }
 
 func (Euclidean) Metric() float64                    { return 1 }
 func (Sphere) Metric() float64                       { return 1 }
 func (SO3) Metric() float64                          { return 0.5 }
 func (Hyperbolic) Metric() float64                   { panic("use Inner(x, a, b) and JacobiAt") }
 func (*product) Metric() float64                     { panic("use Inner(x, a, b) and JacobiAt") }
-func (*product) Curvature() (float64, bool)          { return 0, false }
-func (m Euclidean) Curvature() (float64, bool)       { return m.SectionalCurvature(), true }
-func (m Sphere) Curvature() (float64, bool)          { return m.SectionalCurvature(), true }
-func (m SO3) Curvature() (float64, bool)             { return m.SectionalCurvature(), true }
-func (m Hyperbolic) Curvature() (float64, bool)      { return m.SectionalCurvature(), true }
 func (m Euclidean) Carry(dst, c, x, v, w []float64)  { m.Transport(dst, c, x, v, w) }
 func (m Torus) Carry(dst, c, x, v, w []float64)      { m.Transport(dst, c, x, v, w) }
 func (m Sphere) Carry(dst, c, x, v, w []float64)     { m.Transport(dst, c, x, v, w) }
