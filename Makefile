@@ -12,7 +12,7 @@ PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
 CPU_EXPERIMENTS = sphere sphere-all torus so3 guidance hypersphere conflict throughput distill
 
 .PHONY: build demo test lint install dist generate gate gate-power bench reproduce best
-.PHONY: test-browser test-mlflow test-slurm test-torch test-arm64 test-cuda gpu-check
+.PHONY: test-browser test-mlflow test-slurm test-torch test-reuse test-arm64 test-cuda gpu-check
 
 build:
 	go build $(BUILD) -o bin/ ./bench
@@ -35,6 +35,10 @@ test-slurm:
 test-torch:
 	PATH="$(CURDIR)/.tools/torch/bin:$$PATH" go test -count=1 -tags integration ./bench ./bench/outside -run PyTorch
 
+# Which edits retrain which models, and the example of a user's own module.
+test-reuse:
+	go test -count=1 -tags integration ./bench -run 'Edits|ExampleModule'
+
 # The NEON kernels, under emulation (Debian's qemu-user and libc6-arm64-cross). The skipped tests are too slow there.
 ARM64 = GOARCH=arm64 CGO_ENABLED=0 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 test-arm64:
@@ -56,7 +60,7 @@ lint:
 	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet -tags integration ./...
 	golangci-lint run
-	cd internal/kernel/gen && go vet ./... && golangci-lint run
+	for module in internal/kernel/gen examples/own-method; do (cd $$module && go vet ./... && golangci-lint run) || exit; done
 
 install:
 	go install $(BUILD) ./bench

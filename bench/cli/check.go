@@ -29,6 +29,7 @@ type checkCommand struct {
 var checkFormats = map[string]string{".md": "markdown", ".json": "json", ".xml": "junit"}
 
 func (c *checkCommand) Run(a *app) error {
+	c.rerunPrograms = true
 	if c.Update {
 		return c.update(a)
 	}

@@ -19,7 +19,7 @@ import (
 type Receipt struct {
 	Folder     string `json:"-"`
 	Experiment string `json:"experiment"`
-	Runs       int    `json:"runs"`  // that had no result
+	Runs       int    `json:"runs"`  // that lacked a result or an evaluation
 	Array      string `json:"array"` // the jobs' numbers
 	Merge      string `json:"merge"`
 	Cluster    string `json:"cluster"` // on which the numbers hold
@@ -46,21 +46,20 @@ func freeze(folder string, plan *experiments.Plan) error {
 	if err := os.Chmod(program, 0o755); err != nil {
 		return err
 	}
-	copies, moved := map[string]string{}, map[string]bool{}
+	copies := map[string]string{}
 	for _, run := range plan.Runs {
 		source, own := plan.Datasets[run.Dataset]
-		if !own || moved[run.Dataset] {
-			continue
-		}
-		if copies[source.File] == "" {
-			copies[source.File] = filepath.Join(folder, "data", strconv.Itoa(len(copies)+1), filepath.Base(source.File))
-			if err := copyFile(copies[source.File], source.File); err != nil {
+		for _, file := range source.Files() {
+			if !own || copies[file] != "" {
+				continue
+			}
+			copies[file] = filepath.Join(folder, "data", strconv.Itoa(len(copies)+1), filepath.Base(file))
+			if err := copyFile(copies[file], file); err != nil {
 				return err
 			}
 		}
-		plan.MoveData(copies)
-		moved[run.Dataset] = true
 	}
+	plan.MoveData(copies)
 	return output.File(filepath.Join(folder, "plan.toml"), plan.WriteTOML)
 }
 

@@ -89,7 +89,7 @@ func Merge(ctx context.Context, folder string, st *store.Store, log io.Writer) e
 		if err := errors.Join(err, shard.Close()); err != nil {
 			return err
 		}
-		fmt.Fprintf(log, "%s: %s, %d unfinished\n", name, words.Count(counts.Results, "new result"), counts.Unfinished)
+		fmt.Fprintf(log, "%s: %s, %d scored further, %d unfinished\n", name, words.Count(counts.Results, "new result"), counts.Extended, counts.Unfinished)
 		busy += counts.Busy
 	}
 	if busy > 0 {

@@ -3,12 +3,15 @@
 package slurm
 
 import (
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -35,6 +38,40 @@ func survives(t *testing.T, folder string) {
 		if _, err := os.Stat(filepath.Join(folder, name)); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+// runTasks releases a held array, waits until only its merge job is left, and opens the first task's store.
+func runTasks(t *testing.T, array, merge, folder string) *store.Store {
+	run(t, "scontrol", "release", array)
+	await(t, "the tasks", func() bool { return run(t, "squeue", "--noheader", "--format=%F") == merge+"\n" })
+	shard, err := store.OpenShard(filepath.Join(folder, "task-1.db"))
+	must(t, err)
+	return shard
+}
+
+func TestATunedSweepGainsAnNFEWithoutTraining(t *testing.T) {
+	logIn(t)
+	var first map[string]float64 // each run's seconds of training
+	for _, nfe := range []string{"[1]", "[1, 4]"} {
+		write(t, "tiny.toml", tinyFile+"tune = {trials = 3, train.lr = [0.01, 0.02]}\nscore.nfe = "+nfe)
+		array, merge, folder := hold(t, "e")
+		shard := runTasks(t, array, merge, folder)
+		runs, err := shard.Runs(store.Filter{})
+		must(t, errors.Join(err, shard.Close()))
+		seconds := map[string]float64{}
+		for _, r := range runs {
+			seconds[r.Key] = r.Evaluations[metric.Training]
+		}
+		if first == nil {
+			first = seconds
+		}
+		if len(seconds) != 3+1 || !maps.Equal(seconds, first) {
+			t.Errorf("want three trials and their winner, trained once; got %v, then %v", first, seconds)
+		}
+		run(t, "scontrol", "release", merge)
+		awaitEmptyQueue(t)
+		contains(t, run(t, bench, "run", "tiny.toml", "--db", filepath.Join(t.Name(), "bench.db"), "--dry-run"), "4 reused, 0 to run")
 	}
 }
 
@@ -103,10 +140,7 @@ func TestAQueueThatIsShared(t *testing.T) {
 	try("a merge that leaves a run out", func(t *testing.T) {
 		db := filepath.Join(t.Name(), "bench.db")
 		array, merge, folder := hold(t, "e")
-		run(t, "scontrol", "release", array)
-		await(t, "the task", func() bool { return run(t, "squeue", "--noheader", "--format=%F") == merge+"\n" })
-		shard, err := store.OpenShard(filepath.Join(folder, "task-1.db"))
-		must(t, err)
+		shard := runTasks(t, array, merge, folder)
 		runs, err := shard.Runs(store.Filter{})
 		must(t, err)
 		data, err := shard.Data(runs[0].Data)

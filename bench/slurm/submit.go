@@ -11,7 +11,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,7 +19,6 @@ import (
 	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/internal/output"
-	"github.com/rmfbench/rmfbench/methods/network"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -46,51 +44,44 @@ func (j Job) Verify(fingerprint string) error {
 	return nil
 }
 
-// shards chooses into how many parts the plan is cut. Short runs are packed
-// until a task lasts some minutes, which a rough guess of their length achieves.
-func (j Job) shards(most int) int {
-	const taskSeconds, scoringSeconds, weightRowsPerSecond = 300, 2, 2e10
+// shards chooses into how many parts the runs are cut. Short ones are packed until
+// a task lasts some minutes, which a rough guess of their seconds on one core achieves.
+func (j Job) shards(seconds []float64, most int) int {
+	const taskSeconds = 300
 	tasks := float64(j.Plan.Slurm.Tasks)
 	if tasks == 0 {
-		for _, run := range j.Plan.Runs {
-			share := 1.0 // an outside program's length is unknown
-			if _, outside := j.Plan.Programs[run.Method]; !outside {
-				s := run.Settings
-				weights := network.Architecture{Settings: s.Network, Inputs: 1, Outputs: 1}.Size()
-				seconds := scoringSeconds + float64(weights)*float64(s.Train.Batch)*float64(s.Train.Steps)/weightRowsPerSecond
-				share = min(1, seconds/taskSeconds/float64(j.Plan.Slurm.CPUs))
-			}
-			tasks += share
+		for _, run := range seconds {
+			tasks += min(1, run/taskSeconds/float64(j.Plan.Slurm.CPUs))
 		}
 	}
-	return min(int(math.Ceil(tasks)), len(j.Plan.Runs), most)
+	return max(1, min(int(math.Ceil(tasks)), len(seconds), most))
 }
 
-// divide finds the shards in which st, which may be nil, lacks a result, and
-// counts those runs.
+// divide finds the shards in which st, which may be nil, lacks a run or an
+// evaluation, and counts those runs.
 func (j Job) divide(st *store.Store, most int) (s scripts, missing int, err error) {
+	seconds := j.Sweep.Seconds()
 	s = scripts{
 		Slurm: j.Plan.Slurm, Name: j.Plan.Name, Fingerprint: j.fingerprint(),
-		Engine: cmp.Or(j.Engine, "cpu"), Jobs: j.Jobs, Shards: j.shards(most),
+		Engine: cmp.Or(j.Engine, "cpu"), Jobs: j.Jobs, Shards: j.shards(seconds, most),
 	}
 	if s.DB, err = filepath.Abs(j.DB); err == nil && j.Data != "" {
 		s.Data, err = filepath.Abs(j.Data)
-	}
-	all := j.Sweep.Keys(sweep.Shard{})
-	var stored map[string]store.Run
-	if err == nil && st != nil {
-		stored, err = st.Lookup(all)
 	}
 	if err != nil {
 		return s, 0, err
 	}
 	for i := 1; i <= s.Shards; i++ {
-		keys := j.Sweep.Keys(sweep.Shard{Index: i, Count: s.Shards})
-		if keys = slices.DeleteFunc(keys, func(key string) bool { return stored[key].Status.IsResult() }); len(keys) > 0 {
-			s.Wanted, missing = append(s.Wanted, i), missing+len(keys)
+		lacking, err := j.Sweep.Lacking(st, sweep.Shard{Index: i, Count: s.Shards})
+		if err != nil {
+			return s, 0, err
+		}
+		if len(lacking) > 0 {
+			s.Wanted, missing = append(s.Wanted, i), missing+len(lacking)
 		}
 	}
-	fmt.Fprintf(j.Log, "%s: %d planned, %d reused, %d to run; tasks: %d\n", s.Name, len(all), len(all)-missing, missing, len(s.Wanted))
+	planned := max(len(seconds), missing) // a tuning may have several winners
+	fmt.Fprintf(j.Log, "%s: %d planned, %d reused, %d to run; tasks: %d\n", s.Name, planned, planned-missing, missing, len(s.Wanted))
 	return s, missing, nil
 }
 
