@@ -55,10 +55,7 @@ func (a *app) checkSources(path string) error {
 		return err
 	}
 	defer st.Close()
-	source := false
-	if st, ok := any(st).(interface{ IsSource(string) (bool, error) }); ok {
-		source, err = st.IsSource(path)
-	}
+	source, err := st.IsSource(path)
 	if err == nil && !source {
 		source, err = a.isUnrecordedSource(st, path)
 	}

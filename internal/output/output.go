@@ -57,7 +57,7 @@ func File(path string, write func(io.Writer) error) error {
 		err = link(partial)
 	}
 	if err = errors.Join(err, f.Close()); err == nil {
-		err = whenFree(func() error { return os.Rename(partial, path) }, isInUse)
+		err = whenFree(func() error { return rename(partial, path) }, isInUse)
 	}
 	if err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
@@ -65,10 +65,21 @@ func File(path string, write func(io.Writer) error) error {
 	return nil
 }
 
+// rename works within one folder. Unlike os.Rename, on Windows it replaces a file
+// that is open, if the reader allows that.
+func rename(from, to string) error {
+	folder, err := os.OpenRoot(filepath.Dir(to))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return folder.Rename(filepath.Base(from), filepath.Base(to))
+}
+
 // whenFree gives another process a second to let go of the file.
-func whenFree(rename func() error, isInUse func(error) bool) error {
+func whenFree(replace func() error, isInUse func(error) bool) error {
 	for range 20 {
-		if err := rename(); !isInUse(err) {
+		if err := replace(); !isInUse(err) {
 			return err
 		}
 		time.Sleep(50 * time.Millisecond)
