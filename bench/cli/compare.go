@@ -13,7 +13,7 @@ type compareCommand struct {
 	A          string   `arg:"" help:"A method; or a sweep: an experiment's name, NAME~1 for its previous sweep, or a sweep's number."`
 	B          string   `arg:"" help:"Another of the same kind."`
 	Experiment string   `placeholder:"NAME" help:"The sweep in which to compare methods (default: the latest that has both)."`
-	Metric     []string `placeholder:"NAME" help:"Metrics to compare (default: mmd, mmd_fine, mmd_marginal and nll, where measured)."`
+	Metric     []string `placeholder:"NAME" help:"Metrics to compare (default: the MMDs, nn_accuracy and the NLLs, where measured)."`
 	JSON       bool     `xor:"format" help:"Print JSON."`
 	Format     string   `xor:"format" placeholder:"F" help:"text, markdown, latex, csv, json or html."`
 }
@@ -28,14 +28,14 @@ func (c *compareCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	contrasts, err := tables.Contrasts(comparison, c.Metric)
+	differences, err := comparison.Differences(c.Metric)
 	if err != nil {
 		return err
 	}
 	if c.JSON || c.Format == "json" {
 		encoder := json.NewEncoder(a.stdout)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(contrasts)
+		return encoder.Encode(tables.Contrasts(comparison, differences))
 	}
-	return tables.Write(a.stdout, cmp.Or(c.Format, "text"), tables.Comparison(comparison, contrasts))
+	return tables.Write(a.stdout, cmp.Or(c.Format, "text"), tables.Comparison(comparison, differences))
 }

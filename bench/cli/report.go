@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,6 +15,7 @@ import (
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/reports/document"
 	"github.com/rmfbench/rmfbench/reports/figures"
+	"github.com/rmfbench/rmfbench/reports/paper"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -23,7 +23,7 @@ import (
 
 type reportCommand struct {
 	Table      *int   `xor:"what" placeholder:"N" help:"One of the paper's tables, 1 to 11. Without a selector: whatever the latest sweep holds."`
-	Figure     string `xor:"what" placeholder:"ID" help:"One of the paper's figures, 2 to 8, or curves, nfe or samples."`
+	Figure     string `xor:"what" placeholder:"ID" help:"One of the paper's figures, 2 to 8, or curves, nfe, compute or samples."`
 	All        bool   `xor:"what" help:"The whole report: Markdown in the folder --out, or one HTML page."`
 	List       bool   `xor:"what" help:"List the stored sweeps."`
 	Paper      bool   `help:"Put the published figures beside ours."`
@@ -57,46 +57,37 @@ func (c *reportCommand) Run(a *app) error {
 		return err
 	}
 	defer st.Close()
-	if st.SameFile(c.Out) {
-		return fault.Input("--out %s is the store itself; name another file", c.Out)
-	}
 	catalog, err := summary.Open(st, c.Experiment)
 	if err != nil {
 		return err
 	}
+	report := paper.Report{Catalog: catalog, Published: c.Paper, AnySweep: !c.All}
 	switch {
 	case c.All:
-		return c.writeAll(a, st, catalog)
+		return c.writeAll(a, st, report)
 	case c.Figure != "":
-		return c.writeFigure(a, st, catalog)
+		return c.writeFigure(a, st, report)
 	}
-	found, err := c.tables(catalog)
+	found, err := c.tables(report)
 	if err != nil {
 		return err
 	}
 	return c.writeTables(a, found)
 }
 
-func (c *reportCommand) tables(catalog *summary.Catalog) ([]tables.Table, error) {
-	options := tables.Options{Paper: c.Paper}
+func (c *reportCommand) tables(report paper.Report) ([]tables.Table, error) {
 	switch {
 	case c.List:
-		sweeps, err := catalog.All()
+		sweeps, err := report.All()
 		return []tables.Table{tables.Sweeps(sweeps)}, err
 	case c.Table != nil:
-		found, err := tables.Numbered(catalog, *c.Table, options)
-		if errors.Is(err, summary.ErrNone) { // a sweep that is meant for other tables may still fit this one
-			if found, second := tables.Numbered(catalog.Widened(), *c.Table, options); second == nil {
-				return found, nil
-			}
-		}
-		return found, err
+		return report.Table(*c.Table)
 	}
-	s, err := catalog.Load(catalog.Sweeps[0])
+	s, err := report.Load(report.Sweeps[0])
 	if err != nil {
 		return nil, err
 	}
-	return options.Results(s), nil
+	return report.Results(s)
 }
 
 func (c *reportCommand) writeTables(a *app, found []tables.Table) error {
@@ -112,25 +103,23 @@ func (c *reportCommand) writeTables(a *app, found []tables.Table) error {
 	})
 }
 
-func (c *reportCommand) writeFigure(a *app, st *store.Store, catalog *summary.Catalog) error {
-	if !slices.Contains(figures.IDs(), c.Figure) {
-		return fault.Input("there is no figure %q; choose from %s", c.Figure, strings.Join(figures.IDs(), ", "))
+func (c *reportCommand) writeFigure(a *app, st *store.Store, report paper.Report) error {
+	recipe, err := paper.FindFigure(c.Figure)
+	if err != nil {
+		return err
 	}
 	format, err := c.format("a figure", figures.Formats()...)
 	if err != nil {
 		return err
 	}
-	s, err := document.ChooseFigure(catalog, c.Figure)
-	if s == nil && err == nil {
-		s, err = document.ChooseFigure(catalog.Widened(), c.Figure)
-	}
+	s, err := report.SweepFor(recipe)
 	if s == nil && err == nil { // Build will say what this one lacks
-		s, err = catalog.Load(catalog.Sweeps[0])
+		s, err = report.Load(report.Sweeps[0])
 	}
 	if err != nil {
 		return err
 	}
-	figure, err := figures.Build(c.Figure, st, s)
+	figure, err := recipe.Build(st, s)
 	if err != nil {
 		return err
 	}
@@ -145,7 +134,7 @@ func (c *reportCommand) writeFigure(a *app, st *store.Store, catalog *summary.Ca
 	return nil
 }
 
-func (c *reportCommand) writeAll(a *app, st *store.Store, catalog *summary.Catalog) error {
+func (c *reportCommand) writeAll(a *app, st *store.Store, report paper.Report) error {
 	if c.Out != "" && c.Out != "-" && c.outFormat() == "" {
 		c.Format = cmp.Or(c.Format, "markdown")
 	}
@@ -153,7 +142,7 @@ func (c *reportCommand) writeAll(a *app, st *store.Store, catalog *summary.Catal
 	if err != nil {
 		return err
 	}
-	d, err := document.New(st, catalog, tables.Options{Paper: c.Paper}, shellescape.QuoteCommand(append([]string{"bench"}, os.Args[1:]...)))
+	d, err := document.New(st, report, shellescape.QuoteCommand(append([]string{"bench"}, os.Args[1:]...)))
 	if err != nil {
 		return err
 	}
@@ -165,17 +154,22 @@ func (c *reportCommand) writeAll(a *app, st *store.Store, catalog *summary.Catal
 	}
 	switch format {
 	case "html":
-		return deliver(a, inFolder("index.html"), func(w io.Writer) error { return d.WriteHTML(a.ctx, w) })
+		err := deliver(a, inFolder("index.html"), func(w io.Writer) error { return d.WriteHTML(a.ctx, w) })
+		return cmp.Or(err, d.Undrawn())
 	case "markdown":
 		if c.Out == "-" {
 			return fault.Input("the Markdown report has figures beside it; name a folder with --out")
 		}
 		path := cmp.Or(inFolder("README.md"), filepath.Join(filepath.Dir(a.DB), "report", "README.md"))
-		if err := d.WriteMarkdown(a.ctx, path); err != nil {
+		if err := a.checkOutput(path, reportFile); err != nil {
+			return err
+		}
+		writeFile := func(path string, write func(io.Writer) error) error { return a.writeOutput(path, reportFile, write) }
+		if err := d.WriteMarkdown(a.ctx, path, writeFile); err != nil {
 			return err
 		}
 		fmt.Fprintln(a.stderr, "Wrote", path)
-		return nil
+		return d.Undrawn()
 	}
 	name := "tables." + cmp.Or(map[string]string{"text": "txt", "latex": "tex"}[format], format)
 	return deliver(a, inFolder(name), func(w io.Writer) error { return tables.Write(w, format, d.Tables()...) })
@@ -186,7 +180,7 @@ func deliver(a *app, path string, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return write(a.stdout)
 	}
-	if err := a.writeFile(path, write); err != nil {
+	if err := a.writeOutput(path, reportFile, write); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.stderr, "Wrote", path)

@@ -48,6 +48,9 @@ func (m Metric) At(nfe int) Metric {
 	return m
 }
 
+// NoLabel returns the metric for a conditional model's samples with no label.
+func (m Metric) NoLabel() Metric { m.Unguided = true; return m }
+
 // For returns the metric against one class.
 func (m Metric) For(class string) Metric { m.Class = class; return m }
 

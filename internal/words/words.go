@@ -2,6 +2,7 @@
 package words
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -45,3 +46,10 @@ func Spreadsheet(field string) string {
 	}
 	return field
 }
+
+// folders matches the folders of an absolute path, Unix or Windows, that is quoted or has no spaces.
+var folders = regexp.MustCompile(`(['"])(?:/|[A-Za-z]:\\)(?:[^'"]*[/\\])?([^'"/\\])|(^|[\s=(])(?:/|[A-Za-z]:\\)(?:[^\s'"]*[/\\])?([^\s'"/\\])`)
+
+// WithoutPaths cuts absolute paths down to their last name. A report is made to
+// be published, and they would tell of its author's machine.
+func WithoutPaths(text string) string { return folders.ReplaceAllString(text, "$1$2$3$4") }

@@ -12,11 +12,11 @@ import (
 )
 
 var formats = template.FuncMap{
-	"metric": metric, "roughly": roughly, "moment": moment, "planned": plannedSteps,
+	"metric": metricText, "roughly": roughly, "moment": moment, "planned": plannedSteps,
 }
 
-// metric writes one of a run's metrics, or nothing if it has none of that name.
-func metric(run store.Run, name string) string {
+// metricText writes one of a run's metrics, or nothing if it has none of that name.
+func metricText(run store.Run, name string) string {
 	value, ok := run.Metrics[name]
 	if !ok {
 		return ""

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rmfbench/rmfbench/reports/figures"
+	"github.com/rmfbench/rmfbench/reports/paper"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -39,32 +40,26 @@ func figuresPage(st *store.Store, r *http.Request) (page, error) {
 		return page{}, err
 	}
 	body.Tab = "/figures"
-	for _, id := range figures.IDs() {
-		if !figures.Offers(id, body.Summary) {
+	var shown paper.Figure
+	for _, f := range paper.Figures() {
+		if f.Part(body.Summary) == nil {
 			continue
 		}
-		title := figures.Title(id)
-		if _, err := strconv.Atoi(id); err == nil {
-			title = "Figure " + id + ": " + title
-		}
-		body.Choices = append(body.Choices, choice{id, title})
-		if id == r.FormValue("show") || id == "samples" && body.Shown == "" {
-			body.Shown = id
+		body.Choices = append(body.Choices, choice{f.ID, f.Heading()})
+		if asked := r.FormValue("show"); shown.ID == "" || f.ID == asked || f.ID == "samples" && shown.ID != asked {
+			shown = f
 		}
 	}
-	if len(body.Choices) > 0 && body.Shown == "" {
-		body.Shown = body.Choices[0].ID
-	}
-	if body.Shown != "" {
+	if body.Shown = shown.ID; body.Shown != "" {
 		body.Picture = picture{
-			Title: figures.Title(body.Shown), Path: fmt.Sprintf("/sweeps/%d/figures/%s", body.Sweep.ID, body.Shown),
+			Title: shown.Title, Path: fmt.Sprintf("/sweeps/%d/figures/%s", body.Sweep.ID, body.Shown),
 			Query: url.Values{"v": {fmt.Sprint(body.Sweep.Updated.Unix(), "-", body.Missing, "-", len(body.Cells))}},
 		}
-		f, err := figures.Build(body.Shown, st, body.Summary)
-		if err != nil {
-			return page{}, err
+		if f, err := shown.Build(st, body.Summary); err != nil { // the other figures can still be chosen
+			body.Picture.Caption = err.Error()
+		} else {
+			body.Picture.Caption = f.Caption
 		}
-		body.Picture.Caption = f.Caption
 	}
 	return page{"figures", body.Sweep.Experiment + ": figures", "sweep", body}, nil
 }
@@ -75,7 +70,11 @@ func sweepFigure(w http.ResponseWriter, r *http.Request, st *store.Store) error 
 	if err != nil {
 		return err
 	}
-	f, err := figures.Build(id, st, chosen.Summary)
+	recipe, err := paper.FindFigure(id)
+	if err != nil {
+		return err
+	}
+	f, err := recipe.Build(st, chosen.Summary)
 	if err != nil {
 		return err
 	}

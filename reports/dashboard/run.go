@@ -55,7 +55,7 @@ func sheets(runs []store.Run) []sheet {
 		maps.Copy(metrics, run.Metrics)
 		maps.Copy(settings, run.Settings)
 	}
-	scores := newSheet("Metrics", runs, slices.Sorted(maps.Keys(metrics)), metric)
+	scores := newSheet("Metrics", runs, slices.Sorted(maps.Keys(metrics)), metricText)
 	for i := range scores.Rows {
 		scores.Rows[i].Differs = false // they nearly all do
 	}

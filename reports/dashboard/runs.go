@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/reports/listing"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -36,7 +37,10 @@ type filter struct {
 func runsPage(st *store.Store, r *http.Request) (page, error) {
 	query := r.URL.Query()
 	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
-	list := runList{query: query, Seed: query.Get("seed"), Metrics: []string{"mmd", "mmd_floor", "mmd_fine", "val_mmd", "nll"}}
+	list := runList{query: query, Seed: query.Get("seed")}
+	for _, m := range []metric.Metric{metric.MMDScaled, metric.MMD, metric.MMD.Of(metric.Floor), metric.MMDFine, metric.MMD.On(metric.Val), metric.NLL} {
+		list.Metrics = append(list.Metrics, m.String())
+	}
 	list.Order = store.Order{By: cmp.Or(query.Get("sort"), "id"), Descending: query.Has("descending") || !query.Has("sort")}
 	f := store.Filter{Experiments: query["experiment"], Methods: query["method"], Datasets: query["dataset"]}
 	if query.Has("status") {

@@ -59,6 +59,7 @@ func (s slots) Tallies() []tally {
 
 type progress struct {
 	selection
+	runs      map[string]store.Run // those that the sweep needs, by key
 	Finished  int
 	Tallies   []tally
 	Active    []store.Run // running, then failed
@@ -76,7 +77,10 @@ func sweepPage(st *store.Store, r *http.Request) (page, error) {
 	p := progress{selection: chosen, Finished: chosen.Planned - chosen.Missing}
 	p.count()
 	p.arrange()
-	results := tables.Results(p.Summary)
+	results, err := tables.Results(p.Summary, tables.Panel.Table)
+	if err != nil {
+		return page{}, err
+	}
 	for i := range results {
 		results[i].Commands = nil // the page gives the command once, and only if nothing is running
 	}
@@ -85,6 +89,12 @@ func sweepPage(st *store.Store, r *http.Request) (page, error) {
 }
 
 func (p *progress) count() {
+	p.runs = map[string]store.Run{}
+	for _, e := range p.Entries {
+		run := p.Runs[e.Run]
+		run.Status = cmp.Or(run.Status, waiting)
+		p.runs[e.Run] = run
+	}
 	counts := map[store.Status]int{}
 	for _, run := range p.runs {
 		if counts[run.Status]++; run.Status == store.Running || run.Status == store.Failed {
@@ -132,12 +142,15 @@ func remaining(runs map[string]store.Run) float64 {
 // arrange sets the runs in a grid of table rows and datasets, in the plan's order.
 func (p *progress) arrange() {
 	rows := map[string]int{}
-	for _, e := range p.Sweep.Entries {
+	for _, e := range p.Entries {
 		label := cmp.Or(e.Label, e.Method)
 		if e.Teacher {
 			label += " (teacher)"
 		} else if e.Row != "" {
 			label += " (" + e.Row + ")"
+		}
+		if e.Trial {
+			label += ", trials"
 		}
 		if _, known := rows[label]; !known {
 			rows[label] = len(p.Grid)

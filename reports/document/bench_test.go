@@ -5,8 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rmfbench/rmfbench/internal/output"
+	"github.com/rmfbench/rmfbench/reports/paper"
 	"github.com/rmfbench/rmfbench/reports/summary"
-	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 	"github.com/rmfbench/rmfbench/store/storetest"
 )
@@ -39,9 +40,9 @@ func BenchmarkMarkdown(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		d, err := New(st, catalog, tables.Options{Paper: true}, "bench report --all")
+		d, err := New(st, paper.Report{Catalog: catalog, Published: true}, "bench report --all")
 		if err == nil {
-			err = d.WriteMarkdown(b.Context(), path)
+			err = d.WriteMarkdown(b.Context(), path, output.File)
 		}
 		if err != nil {
 			b.Fatal(err)

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/words"
+	"github.com/rmfbench/rmfbench/reports/paper"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -21,8 +21,7 @@ const title = "One-step generative models on manifolds: results"
 type Document struct {
 	sections []section
 	store    *store.Store
-	catalog  *summary.Catalog
-	options  tables.Options
+	report   paper.Report
 	used     []*summary.Summary // the sweeps that it draws on
 }
 
@@ -31,34 +30,35 @@ type section struct {
 	level      int // 2 or 3; 0 has no heading
 	heading    string
 	paragraphs []string
-	bullets    []string
 	commands   []string
 	tables     []tables.Table // those with an ID are also written to files
 	pictures   []*picture
 }
 
-// New lays out the report of a catalog's sweeps. command is the one that makes it.
-func New(st *store.Store, catalog *summary.Catalog, options tables.Options, command string) (*Document, error) {
-	d := &Document{store: st, catalog: catalog.MeantFirst(), options: options}
+// New lays out the report of some sweeps. command is the one that makes it.
+func New(st *store.Store, report paper.Report, command string) (*Document, error) {
+	d := &Document{store: st, report: report.MeantFirst()}
 	d.add(section{paragraphs: []string{
 		`This report follows Zhong et al., "Riemannian MeanFlow for One-Step Generation on Manifolds" (arXiv 2603.10718), here "the paper", and keeps its numbers for tables and figures. ` +
-			"Cells hold the mean ± standard deviation over seeds. The best mean is bold and the second underlined, even where they differ by less than the noise.",
+			"Cells hold the mean ± standard deviation over seeds.",
 		"It was computed from stored runs by:",
 	}, commands: []string{command}})
-	for _, part := range []func() error{d.addAnswers, d.addTables, d.addFigures, d.addOtherSweeps} {
-		if err := part(); err != nil {
-			return nil, err
-		}
+	if err := d.addAnswers(); err != nil {
+		return nil, err
+	}
+	shown, err := d.addTables()
+	if err == nil {
+		err = cmp.Or(d.addOverviews(shown), d.addFigures(), d.addOtherSweeps(shown))
 	}
 	d.addProvenance()
 	d.hidePaths()
-	return d, nil
+	return d, err
 }
 
 func (d *Document) add(s section) { d.sections = append(d.sections, s) }
 
 func (d *Document) use(sweep store.Sweep) error {
-	s, err := d.catalog.Load(sweep)
+	s, err := d.report.Load(sweep)
 	if err == nil && !slices.Contains(d.used, s) {
 		d.used = append(d.used, s)
 	}
@@ -66,85 +66,42 @@ func (d *Document) use(sweep store.Sweep) error {
 }
 
 func (d *Document) addAnswers() error {
-	d.add(section{level: 2, heading: "The paper's four questions", paragraphs: []string{fmt.Sprintf(
-		"A difference counts when Welch's %.0f%% interval over seeds excludes zero, and is otherwise within noise. Each is judged alone, so where nothing differs "+
-			"about one in %.0f still counts. The answers hold for these runs' settings and split, which need not be the paper's: see Tables 10 and 11.",
-		100*summary.Confidence, 1/(1-summary.Confidence))}})
-	for i, q := range questions {
-		var parts []*summary.Summary
-		var sources, wanted []string
-		for _, n := range q.tables {
-			part, err := tables.Choose(d.catalog, n)
-			if err != nil {
-				return err
-			}
-			if part == nil {
-				wanted = append(wanted, "bench run "+tables.Shipped(n))
-				continue
-			}
-			parts = append(parts, part)
-			if name := progress(part); !slices.Contains(sources, name) {
-				sources = append(sources, name)
-			}
-		}
-		a := q.answer(grounds(parts))
-		s := section{level: 3, heading: fmt.Sprintf("%d. %s", i+1, q.text), bullets: a.sentences, tables: a.evidence}
-		switch {
-		case len(a.sentences) > 0:
-			ours := cmp.Or(strings.Join(a.gists, " "), "these runs allow no verdict.")
-			s.paragraphs = []string{q.claim, "Our answer: " + ours, "In detail, from " + words.List(sources) + ":"}
-			if notes := dataNotes(parts); notes != "" {
-				s.bullets = append(s.bullets, "About the data: "+notes)
-			}
-		case len(wanted) > 0:
-			s.paragraphs, s.commands = []string{q.claim + " No stored runs answer this. They come from:"}, wanted
-		default:
-			s.paragraphs = []string{q.claim + " The finished runs of " + words.List(sources) + " do not answer this."}
+	d.add(section{level: 2, heading: "The paper's four questions", paragraphs: []string{
+		"The verdicts hold for these runs' settings and splits, which need not be the paper's.",
+	}})
+	answers, err := d.report.Answers()
+	for i, a := range answers {
+		s := section{level: 3, heading: fmt.Sprintf("%d. %s", i+1, a.Question), paragraphs: []string{a.Claim}, tables: a.Tables}
+		if a.Tables == nil && a.Commands != nil {
+			s.paragraphs, s.commands = append(s.paragraphs, "No stored runs answer this. They come from:"), a.Commands
+		} else if a.Tables == nil {
+			s.paragraphs = append(s.paragraphs, "The finished runs do not answer this.")
 		}
 		d.add(s)
 	}
-	return nil
+	return err
 }
 
-func dataNotes(parts []*summary.Summary) string {
-	var notes []string
-	for _, g := range grounds(parts) {
-		for _, note := range g.data.Notes {
-			if !slices.Contains(notes, note) {
-				notes = append(notes, note)
-			}
-		}
-	}
-	return strings.Join(notes, " ")
-}
-
-// progress names a sweep, and says so if it is unfinished.
-func progress(s *summary.Summary) string {
-	if s.Missing > 0 {
-		return fmt.Sprintf("%s, which lacks %d of %s", s.Name(), s.Missing, words.Count(s.Planned, "run"))
-	}
-	return s.Name()
-}
-
-func (d *Document) addTables() error {
+// addTables returns the sweeps whose results the numbered tables show.
+func (d *Document) addTables() (shown []store.Sweep, err error) {
 	d.add(section{level: 2, heading: "Tables"})
 	var lacking, commands []string
-	for n := 1; n <= tables.Last; n++ {
-		panels, err := tables.Numbered(d.catalog, n, d.options)
+	for n := 1; n <= paper.LastTable; n++ {
+		panels, err := d.report.Table(n)
 		if errors.Is(err, summary.ErrNone) {
-			lacking = append(lacking, fmt.Sprint("Table ", n))
-			if command := "bench run " + tables.Shipped(n); !slices.Contains(commands, command) {
-				commands = append(commands, command)
+			if lacking = append(lacking, fmt.Sprint("Table ", n)); !slices.Contains(commands, paper.CommandFor(n)) {
+				commands = append(commands, paper.CommandFor(n))
 			}
 			continue
 		} else if err != nil {
-			return err
+			return nil, err
 		}
-		for _, t := range panels {
-			for _, sweep := range t.Sweeps {
-				if err := d.use(sweep); err != nil {
-					return err
-				}
+		for _, sweep := range panels[0].Sweeps {
+			if err := d.use(sweep); err != nil {
+				return nil, err
+			}
+			if paper.ShowsResults(n, sweep) {
+				shown = append(shown, sweep)
 			}
 		}
 		d.add(section{level: 3, heading: fmt.Sprint("Table ", n), tables: panels})
@@ -153,62 +110,70 @@ func (d *Document) addTables() error {
 		d.add(section{level: 3, heading: "Tables without runs", commands: commands,
 			paragraphs: []string{"Not offered by any sweep: " + words.List(lacking) + ". The runs come from:"}})
 	}
-	return nil
+	return shown, nil
 }
 
-// addOtherSweeps shows the latest sweep of each experiment that no numbered table draws on.
-func (d *Document) addOtherSweeps() error {
-	seen, shown := map[string]bool{}, map[string]bool{} // experiments, and runs
-	for _, s := range d.used {
-		if d.inTables(s) {
-			seen[s.Sweep.Experiment] = true
-			for _, entry := range s.Sweep.Entries {
-				shown[entry.Run] = true
-			}
+// addOtherSweeps shows a sweep of each experiment that has runs beyond those in the numbered tables.
+func (d *Document) addOtherSweeps(shown []store.Sweep) error {
+	experiments, runs := map[string]bool{}, map[string]bool{}
+	for _, sweep := range shown {
+		experiments[sweep.Experiment] = true
+		for _, entry := range sweep.Entries {
+			runs[entry.Run] = true
 		}
 	}
-	first := true
-	for _, sweep := range d.catalog.Sweeps {
-		if seen[sweep.Experiment] {
+	heading := []section{{level: 2, heading: "Other experiments"}}
+	for _, latest := range d.report.Sweeps {
+		if experiments[latest.Experiment] {
 			continue
 		}
-		seen[sweep.Experiment] = true
-		s, err := d.catalog.Load(sweep)
+		experiments[latest.Experiment] = true
+		sweeps, err := d.report.Fullest(func(s store.Sweep) bool { return s.Experiment == latest.Experiment }, func(s *summary.Summary) *summary.Summary { return s })
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(s.Sweep.Entries, func(entry store.Entry) bool { return !shown[entry.Run] }) {
+		s := sweeps[0]
+		if !slices.ContainsFunc(s.Entries, func(entry store.Entry) bool { return !runs[entry.Run] }) {
 			continue
 		}
-		found := d.options.Results(s)
-		if settings := tables.Settings(s); len(settings.Header) > 1 {
-			found = append(found, settings)
-		}
-		for i := range found {
-			found[i].ID = fmt.Sprintf("sweep-%d-%s", sweep.ID, found[i].ID)
-		}
-		if first {
-			d.add(section{level: 2, heading: "Other experiments"})
-			first = false
-		}
-		d.add(section{level: 3, heading: capital(s.Name()), tables: found})
-		if err := d.use(sweep); err != nil {
+		found, err := d.report.Results(s)
+		if err = cmp.Or(err, d.use(s.Sweep)); err != nil {
 			return err
 		}
+		d.sections, heading = append(d.sections, heading...), nil
+		d.add(section{level: 3, heading: "Sweep " + s.ID(), tables: ofSweep(s, append(found, tables.Settings(nil, s)))})
 	}
 	return nil
 }
 
-// inTables reports whether the numbered tables show a sweep's results. Its
-// settings or speed alone do not count, unless it is meant for those.
-func (d *Document) inTables(s *summary.Summary) bool {
-	return slices.ContainsFunc(d.Tables(), func(t tables.Table) bool {
-		aside := strings.HasSuffix(t.ID, "settings") || strings.HasSuffix(t.ID, summary.Speed) && !slices.Contains(s.Sweep.Tables, 7)
-		return !aside && t.Sweeps[0].ID == s.Sweep.ID
-	})
+// addOverviews sums up the sweeps of the numbered tables across datasets, and gives their costs.
+func (d *Document) addOverviews(shown []store.Sweep) error {
+	var all []tables.Table
+	for _, s := range d.used {
+		if !slices.ContainsFunc(shown, func(w store.Sweep) bool { return w.ID == s.Sweep.ID }) {
+			continue
+		}
+		found, err := tables.Overview(s)
+		if err != nil {
+			return err
+		}
+		all = append(all, ofSweep(s, found)...)
+	}
+	if all != nil {
+		d.add(section{level: 2, heading: "Ranks and costs", tables: all})
+	}
+	return nil
 }
 
-// Tables returns the report's numbered tables and those of its other experiments.
+// ofSweep gives tables IDs that those of no other sweep have.
+func ofSweep(s *summary.Summary, some []tables.Table) []tables.Table {
+	for i := range some {
+		some[i].ID = fmt.Sprintf("sweep-%d-%s", s.Sweep.ID, some[i].ID)
+	}
+	return some
+}
+
+// Tables returns the report's tables, but for those of verdicts and provenance.
 func (d *Document) Tables() (all []tables.Table) {
 	for _, s := range d.sections {
 		for _, t := range s.tables {

@@ -67,13 +67,6 @@ func (s section) html(b *strings.Builder) error {
 	for _, text := range s.paragraphs {
 		fmt.Fprintf(b, "<p>%s</p>\n", escape(text))
 	}
-	if len(s.bullets) > 0 {
-		b.WriteString("<ul>\n")
-		for _, text := range s.bullets {
-			fmt.Fprintf(b, "<li>%s</li>\n", escape(text))
-		}
-		b.WriteString("</ul>\n")
-	}
 	if len(s.commands) > 0 {
 		fmt.Fprintf(b, "<pre>%s</pre>\n", escape(strings.Join(s.commands, "\n")))
 	}
@@ -83,9 +76,9 @@ func (s section) html(b *strings.Builder) error {
 	for _, p := range s.pictures {
 		b.WriteString("<figure>")
 		if p.png != nil {
-			fmt.Fprintf(b, "<img alt=\"%s\" src=\"data:image/png;base64,%s\">", escape(p.title), base64.StdEncoding.EncodeToString(p.png))
+			fmt.Fprintf(b, "<img alt=\"%s\" src=\"data:image/png;base64,%s\">", escape(p.figure.Heading()), base64.StdEncoding.EncodeToString(p.png))
 		}
-		fmt.Fprintf(b, "\n<figcaption><strong>%s.</strong> %s</figcaption></figure>\n", escape(strings.TrimSuffix(p.title, ".")), escape(p.caption))
+		fmt.Fprintf(b, "\n<figcaption><strong>%s.</strong> %s</figcaption></figure>\n", escape(p.figure.Heading()), escape(p.caption))
 	}
 	return nil
 }

@@ -1,13 +1,10 @@
 package document
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -15,8 +12,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rmfbench/rmfbench/internal/fault"
-	"github.com/rmfbench/rmfbench/internal/output"
 	"github.com/rmfbench/rmfbench/reports/tables"
 )
 
@@ -24,20 +19,15 @@ import (
 const marker = "<!-- Written by bench report, which will overwrite any edits. -->\n"
 
 // WriteMarkdown writes the report to a file, and beside it the folders figures/,
-// as PNG, and tables/, as LaTeX and CSV. It replaces only an earlier report.
-func (d *Document) WriteMarkdown(ctx context.Context, path string) error {
-	if old, err := os.ReadFile(path); err == nil && len(old) > 0 && !bytes.HasPrefix(old, []byte(strings.TrimSpace(marker))) {
-		return fault.Input("%s is not a report, so it was left alone; name another place with --out", path)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fault.Input("cannot write the report: %w", err)
-	}
+// as PNG, and tables/, as LaTeX and CSV. writeFile makes each file, several at once.
+func (d *Document) WriteMarkdown(ctx context.Context, path string, writeFile func(string, func(io.Writer) error) error) error {
 	if err := d.draw(ctx); err != nil {
 		return err
 	}
 	var files errgroup.Group // each file waits for the disk
 	files.SetLimit(4 * runtime.GOMAXPROCS(0))
 	beside := func(name string, write func(io.Writer) error) {
-		files.Go(func() error { return output.File(filepath.Join(filepath.Dir(path), name), write) })
+		files.Go(func() error { return writeFile(filepath.Join(filepath.Dir(path), name), write) })
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s# %s\n", marker, title)
@@ -51,7 +41,7 @@ func (d *Document) WriteMarkdown(ctx context.Context, path string) error {
 	if err := errors.Join(err, files.Wait()); err != nil {
 		return err
 	}
-	return output.File(path, func(w io.Writer) error {
+	return writeFile(path, func(w io.Writer) error {
 		_, err := io.WriteString(w, b.String())
 		return err
 	})
@@ -87,16 +77,12 @@ func (s section) markdown(b *strings.Builder, beside func(string, func(io.Writer
 	for _, text := range s.paragraphs {
 		fmt.Fprintf(b, "\n%s\n", tables.Markdown(text))
 	}
-	lines := func(texts []string, format func(string) string) {
-		for i, text := range texts {
-			if i == 0 {
-				b.WriteByte('\n')
-			}
-			b.WriteString(format(text))
+	for i, command := range s.commands {
+		if i == 0 {
+			b.WriteByte('\n')
 		}
+		b.WriteString(tables.MarkdownCode(command))
 	}
-	lines(s.bullets, func(text string) string { return "- " + tables.Markdown(text) + "\n" })
-	lines(s.commands, tables.MarkdownCode)
 	for _, t := range s.tables {
 		b.WriteByte('\n')
 		if err := tables.Write(b, "markdown", t); err != nil {
@@ -111,13 +97,14 @@ func (s section) markdown(b *strings.Builder, beside func(string, func(io.Writer
 	}
 	for _, p := range s.pictures {
 		if p.png != nil {
-			beside(p.file, func(w io.Writer) error {
+			file := "figures/figure-" + p.figure.ID + ".png"
+			beside(file, func(w io.Writer) error {
 				_, err := w.Write(p.png)
 				return err
 			})
-			fmt.Fprintf(b, "\n![%s](%s)\n", tables.Markdown(p.title), p.file)
+			fmt.Fprintf(b, "\n![%s](%s)\n", tables.Markdown(p.figure.Heading()), file)
 		}
-		fmt.Fprintf(b, "\n**%s.** %s\n", tables.Markdown(strings.TrimSuffix(p.title, ".")), tables.Markdown(p.caption))
+		fmt.Fprintf(b, "\n**%s.** %s\n", tables.Markdown(p.figure.Heading()), tables.Markdown(p.caption))
 	}
 	return nil
 }

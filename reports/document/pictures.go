@@ -6,45 +6,38 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strconv"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rmfbench/rmfbench/reports/figures"
+	"github.com/rmfbench/rmfbench/internal/words"
+	"github.com/rmfbench/rmfbench/reports/paper"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
 )
 
 type picture struct {
-	id, file       string
-	sweep          *summary.Summary
-	title, caption string
-	png            []byte // nil if it could not be drawn; the caption then says why
-}
-
-// ChooseFigure returns the latest sweep that offers a figure, or nil.
-func ChooseFigure(catalog *summary.Catalog, id string) (*summary.Summary, error) {
-	return catalog.Latest(catalog.ForFigure(id), func(s *summary.Summary) bool { return figures.Offers(id, s) })
+	figure  paper.Figure
+	sweep   *summary.Summary
+	caption string
+	png     []byte
+	err     error // why it could not be drawn, which the caption says too
 }
 
 func (d *Document) addFigures() error {
 	var pictures []*picture
-	for _, id := range figures.IDs() {
-		s, err := ChooseFigure(d.catalog, id)
+	for _, f := range paper.Figures() {
+		s, err := d.report.SweepFor(f)
 		if err != nil {
 			return err
 		}
-		p := &picture{id: id, file: "figures/figure-" + id + ".png", sweep: s, title: figures.Title(id)}
-		if _, err := strconv.Atoi(id); err == nil {
-			p.title = "Figure " + id + ". " + p.title
-		} else if i := slices.IndexFunc(d.used, func(s *summary.Summary) bool { return figures.Offers(id, s) }); i >= 0 {
-			p.sweep = d.used[i] // that of the first table, rather than whichever ran last
-		}
-		if s == nil || id == "samples" && slices.ContainsFunc(pictures, showsSamples) {
+		if s == nil || f.Number == 0 && f.Samples && slices.ContainsFunc(pictures, func(p *picture) bool { return p.figure.Samples }) {
 			continue
 		}
-		pictures = append(pictures, p)
-		if err := d.use(p.sweep.Sweep); err != nil {
+		if i := slices.IndexFunc(d.used, func(s *summary.Summary) bool { return f.Part(s) != nil }); i >= 0 && f.Number == 0 {
+			s = d.used[i] // that of the first table, rather than whichever ran last
+		}
+		pictures = append(pictures, &picture{figure: f, sweep: s})
+		if err := d.use(s.Sweep); err != nil {
 			return err
 		}
 	}
@@ -54,7 +47,17 @@ func (d *Document) addFigures() error {
 	return nil
 }
 
-func showsSamples(p *picture) bool { return p.id == "3" || p.id == "7" || p.id == "8" }
+// Undrawn says why the written report lacks a figure, or is nil.
+func (d *Document) Undrawn() error {
+	for _, s := range d.sections {
+		for _, p := range s.pictures {
+			if p.err != nil {
+				return p.err
+			}
+		}
+	}
+	return nil
+}
 
 // draw renders the figures, as many at once as there are cores. One that cannot
 // be drawn, say for want of its sample files, costs only itself.
@@ -76,12 +79,12 @@ func (d *Document) draw(ctx context.Context) error {
 
 func (p *picture) draw(st *store.Store) {
 	var png bytes.Buffer
-	figure, err := figures.Build(p.id, st, p.sweep)
+	figure, err := p.figure.Build(st, p.sweep)
 	if err == nil {
 		err = figure.Write(&png, "png")
 	}
-	if err != nil {
-		p.caption = withoutPaths(fmt.Sprintf("It could not be drawn from %s: %v", p.sweep.Name(), err))
+	if p.err = err; err != nil {
+		p.caption = words.WithoutPaths(fmt.Sprintf("It could not be drawn from %s: %v", p.sweep.Name(), err))
 		return
 	}
 	p.caption, p.png = figure.Caption, png.Bytes()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +21,7 @@ func (d *Document) addProvenance() {
 		Header: tables.Texts("Sweep", "Results", "Diverged", "Run time", "Finished (UTC)", "Commit", "Engine", "Processor"),
 		Notes:  []string{"Run time adds up the runs, some of which ran side by side or belong to several sweeps."},
 	}
-	data := tables.Table{Title: "Data", Header: tables.Texts("Dataset", "Manifold", "Coordinates", "Training", "Validation", "Test", "Split seed", "Hash of the points")}
+	data := tables.Table{Title: "Data", Header: tables.Texts("Dataset", "Manifold", "Coordinates", "Training", "Validation", "Test", "Split", "Split seed", "Hash of the points")}
 	var commands []string
 	seen := map[string]bool{}
 	for _, s := range d.used {
@@ -34,7 +33,7 @@ func (d *Document) addProvenance() {
 			if !seen[x.Key] {
 				seen[x.Key] = true
 				data.Add(append([]tables.Cell{{Text: tables.DataTitle(x), Notes: x.Notes}}, tables.Texts(x.Manifold, fmt.Sprint(x.Ambient),
-					words.Thousands(x.Train), words.Thousands(x.Val), words.Thousands(x.Test), fmt.Sprint(x.SplitSeed), short(x.Hash))...)...)
+					words.Thousands(x.Train), words.Thousands(x.Val), words.Thousands(x.Test), cmp.Or(x.Split, "random"), fmt.Sprint(x.SplitSeed), short(x.Hash))...)...)
 			}
 		}
 	}
@@ -67,24 +66,17 @@ func origin(s *summary.Summary) []string {
 	}
 	list := func(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), ", ") }
 	return []string{
-		fmt.Sprintf("%d (%s)", s.Sweep.ID, s.Sweep.Experiment), fmt.Sprintf("%d/%d", len(s.Results), s.Planned), fmt.Sprint(diverged),
+		s.ID(), fmt.Sprintf("%d/%d", len(s.Results), s.Planned), fmt.Sprint(diverged),
 		tables.FormatNumber(seconds/60, 1) + " min", finished, list(commits), list(engines), list(processors),
 	}
 }
 
 func short(hash string) string { return hash[:min(len(hash), 12)] }
 
-// folders matches the folders of an absolute path, Unix or Windows, that is quoted or has no spaces.
-var folders = regexp.MustCompile(`(['"])(?:/|[A-Za-z]:\\)(?:[^'"]*[/\\])?([^'"/\\])|(^|[\s=(])(?:/|[A-Za-z]:\\)(?:[^\s'"]*[/\\])?([^\s'"/\\])`)
-
-// withoutPaths cuts absolute paths down to their last name. A report is made to
-// be published, and they would tell of its author's machine.
-func withoutPaths(text string) string { return folders.ReplaceAllString(text, "$1$2$3$4") }
-
 func (d *Document) hidePaths() {
 	hide := func(commands []string) {
 		for i, command := range commands {
-			commands[i] = withoutPaths(command)
+			commands[i] = words.WithoutPaths(command)
 		}
 	}
 	for _, s := range d.sections {

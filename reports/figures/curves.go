@@ -2,10 +2,12 @@ package figures
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"gonum.org/v1/plot"
 
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -65,20 +67,19 @@ func conflictShare(cosine []xy) string {
 	return fmt.Sprintf("negative at %.0f%% of steps", 100*float64(negative)/float64(len(cosine)))
 }
 
-// cosines draws a run's gradient cosine for each dataset: RMF's where that was
-// logged, since RMF-MT's training already reacts to it.
-func cosines(st *store.Store, datasets []dataset) (*Figure, error) {
-	choose := func(cells []summary.Cell) summary.Cell {
-		for _, method := range []string{"rmf", "rmf-mt"} {
-			if i := slices.IndexFunc(cells, func(c summary.Cell) bool { return c.Method == method }); i >= 0 {
-				return cells[i]
+// Cosines draws the gradient cosine of a run on each dataset, of the first of these methods that has one.
+func Cosines(st *store.Store, datasets []Dataset, preferred ...string) (*Figure, error) {
+	choose := func(d Dataset) summary.Cell {
+		for _, method := range preferred {
+			if i := slices.IndexFunc(d.cells, func(c summary.Cell) bool { return c.Method == method }); i >= 0 {
+				return d.cells[i]
 			}
 		}
-		return cells[0]
+		return d.cells[0]
 	}
 	var panels []panel
 	for _, d := range datasets {
-		curves, err := st.Curves(firstRun(choose(d.cells)).ID, "cosine")
+		curves, err := st.Curves(choose(d).First().ID, "cosine")
 		if err != nil {
 			return nil, err
 		}
@@ -94,53 +95,52 @@ func cosines(st *store.Store, datasets []dataset) (*Figure, error) {
 	return f, nil
 }
 
-// A quantity is a learning curve: its name in the store, its name on an axis,
-// and the ratio of its extremes from which that axis is logarithmic.
+// A quantity is a learning curve's name on an axis, and the ratio of its extremes
+// from which that axis is logarithmic.
 type quantity struct {
-	name, label string
-	logFrom     float64
+	label   string
+	logFrom float64
 }
 
-var quantities = []quantity{{"loss", "Training loss", 8}, {"val_mmd", "Validation MMD", 2}, {"val_mmd_fine", "Validation fine MMD", 2}}
+var loss = quantity{"Training loss", 8}
 
-// learning draws the loss and the validation MMD of every row of the sweep.
-func learning(st *store.Store, datasets []dataset) (*Figure, error) {
+func validation(m metric.Metric) quantity { return quantity{m.Title() + " on validation", 2} }
+
+// learning draws the loss and the leading validation metric of every row of the sweep.
+func learning(st *store.Store, datasets []Dataset) (*Figure, error) {
 	f := &Figure{}
 	f.say("Each method's first finished seed. A long curve is drawn pale, under its mean over " + meanWindow +
 		". Methods minimise different losses, so a lower loss does not mean a better method.")
-	pens, shown := rowPens{}, quantities[:2]
-	panels := make([][]panel, len(shown))
+	pens := rowPens{}
+	var lossCharts, scoreCharts []panel
 	for _, d := range datasets {
-		traces := make([][]trace, len(shown))
+		title, main := tables.DataTitle(d.Data), d.sweep.Main(d.Data)[0].On(metric.Val)
+		var losses, scores []trace
 		for _, c := range d.cells {
-			run, pen := firstRun(c), pens.of(c)
-			curves, err := st.Curves(run.ID, shown[0].name, shown[1].name)
+			run, pen := c.First(), pens.of(c)
+			curves, err := st.Curves(run.ID)
 			if err != nil {
 				return nil, err
 			}
-			for i, q := range shown {
+			losses = append(losses, trace{series(curves["loss"]), pen})
+			for _, name := range slices.Sorted(maps.Keys(curves)) {
 				// A lone validation, at the end, is a score and not a curve.
-				if curve := curves[q.name]; len(curve) > 1 || i == 0 {
-					traces[i] = append(traces[i], trace{series(curve), pen})
+				if m := metric.Parse(name); m.At(1) == main && len(curves[name]) > 1 {
+					if scores = append(scores, trace{series(curves[name]), pen}); m.NFE > 1 {
+						f.say(fmt.Sprintf("%s is validated at %d NFE.", c.Label(), m.NFE))
+					}
 				}
 			}
 			pen.shape = nil
-			f.explain(key{c.Label, pen})
+			f.explain(key{c.Label(), pen})
 			if run.Status == store.Diverged {
-				f.say(fmt.Sprintf("%s diverged on %s.", c.Label, tables.DataTitle(d.Data)))
+				f.say(fmt.Sprintf("%s diverged on %s.", c.Label(), title))
 			}
 		}
-		for i, q := range shown {
-			if len(traces[i]) > 0 {
-				panels[i] = append(panels[i], chart(tables.DataTitle(d.Data), q, traces[i]))
-			}
+		if lossCharts = append(lossCharts, chart(title, loss, losses)); len(scores) > 0 {
+			scoreCharts = append(scoreCharts, chart(title, validation(main), scores))
 		}
 	}
-	if len(datasets) == 1 {
-		panels = [][]panel{slices.Concat(panels...)}
-	}
-	for _, group := range panels {
-		f.addCharts(group)
-	}
+	f.addPairs(lossCharts, scoreCharts)
 	return f, nil
 }

@@ -1,4 +1,4 @@
-package figures
+package figures_test
 
 import (
 	"bytes"
@@ -16,6 +16,8 @@ import (
 	"testing"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/reports/figures"
+	"github.com/rmfbench/rmfbench/reports/paper"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
 	"github.com/rmfbench/rmfbench/store/storetest"
@@ -33,16 +35,24 @@ func load(t testing.TB, spec storetest.Spec) (*store.Store, *summary.Summary) {
 	return st, s
 }
 
-func build(t testing.TB, id string, st *store.Store, s *summary.Summary) *Figure {
+func try(id string, st *store.Store, s *summary.Summary) (*figures.Figure, error) {
+	f, err := paper.FindFigure(id)
+	if err != nil {
+		return nil, err
+	}
+	return f.Build(st, s)
+}
+
+func build(t testing.TB, id string, st *store.Store, s *summary.Summary) *figures.Figure {
 	t.Helper()
-	f, err := Build(id, st, s)
+	f, err := try(id, st, s)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return f
 }
 
-func render(t testing.TB, f *Figure, format string) []byte {
+func render(t testing.TB, f *figures.Figure, format string) []byte {
 	t.Helper()
 	var out bytes.Buffer
 	if err := f.Write(&out, format); err != nil {
@@ -61,7 +71,7 @@ func keep(t *testing.T, name string, content []byte) string {
 }
 
 // textOf checks that a figure's SVG is well formed and finite, and returns the text that it draws.
-func textOf(t *testing.T, f *Figure) []string {
+func textOf(t *testing.T, f *figures.Figure) []string {
 	t.Helper()
 	svg := render(t, f, "svg")
 	if bytes.Contains(svg, []byte("NaN")) || bytes.Contains(svg, []byte("Inf")) {
@@ -82,7 +92,7 @@ func textOf(t *testing.T, f *Figure) []string {
 	}
 }
 
-func wantWords(t *testing.T, f *Figure, want ...string) {
+func wantWords(t *testing.T, f *figures.Figure, want ...string) {
 	t.Helper()
 	have := textOf(t, f)
 	for _, word := range want {
@@ -93,7 +103,13 @@ func wantWords(t *testing.T, f *Figure, want ...string) {
 }
 
 func offered(s *summary.Summary) string {
-	return strings.Join(slices.DeleteFunc(IDs(), func(id string) bool { return !Offers(id, s) }), " ")
+	var ids []string
+	for _, f := range paper.Figures() {
+		if f.Part(s) != nil {
+			ids = append(ids, f.ID)
+		}
+	}
+	return strings.Join(ids, " ")
 }
 
 var everyManifold = []storetest.Dataset{
@@ -108,7 +124,7 @@ func everything(samples int) storetest.Spec {
 	return storetest.Spec{
 		Methods: []string{"rmf", "irmf"}, Labels: map[string]string{"rmf": "αRMF", "irmf": "iRMF"}, Rows: []string{"", "train.equal=0"},
 		Datasets: everyManifold, Seeds: []int64{3, 4}, Points: 120, Samples: samples,
-		Metrics: []string{"mmd", "mmd_nfe2", "mmd_nfe16", "mmd_fine", "mmd_fine_nfe2", "val_mmd", "val_mmd_fine", "cosine_mean"},
+		Metrics: []string{"mmd", "mmd_nfe2", "mmd_nfe16", "mmd_fine", "mmd_fine_nfe2", "val_mmd", "val_mmd_fine", "cosine_mean", "gflop"},
 		Edit: func(e *store.Entry, r *store.Run, _ store.Curves) {
 			if e.Row != "" {
 				r.Settings["train.equal"], r.Metrics["mmd_unguided"] = 0.0, 0.1
@@ -123,12 +139,10 @@ func TestEveryFigureOnEveryManifold(t *testing.T) {
 		"2": {"quakes", "Running mean"}, "3": {"quakes", "Test points"}, "5": {"band"}, "6": {"rna", "Gradient cosine"},
 		"4": {"Guided to fisher", "30 samples", "40 test points", "Conditional model, no label", "Unconditional model"},
 		"7": {"φ (°)", "ψ (°)", "−180", "Angle 7 (°)"}, "8": {"Rotated z axis"},
-		"curves": {"αRMF", "Training loss"}, "nfe": {"Floor", "16"}, "samples": {"Coordinate 2", "Share of points"},
+		"curves": {"αRMF", "Training loss"}, "compute": {"Training GFLOP"}, "nfe": {"Floor", "16"}, "samples": {"Coordinate 2", "Share of points"},
 	}
-	for _, id := range IDs() {
-		if !Offers(id, s) {
-			t.Fatalf("figure %s is not offered", id)
-		}
+	for _, recipe := range paper.Figures() {
+		id := recipe.ID
 		f := build(t, id, st, s)
 		wantWords(t, f, want[id]...)
 		if !strings.Contains(f.Caption, s.Name()) || f.Title == "" {
@@ -140,12 +154,12 @@ func TestEveryFigureOnEveryManifold(t *testing.T) {
 }
 
 func TestOffers(t *testing.T) {
-	st, s := load(t, storetest.Spec{})
+	st, s := load(t, storetest.Spec{Samples: 4})
 	if got := offered(s); got != "3 curves samples" {
 		t.Errorf("a plain sphere sweep offers %q", got)
 	}
 	for _, id := range []string{"7", "1"} {
-		if _, err := Build(id, st, s); !fault.IsInput(err) {
+		if _, err := try(id, st, s); !fault.IsInput(err) {
 			t.Errorf("figure %s: %v, want an input error", id, err)
 		}
 	}
@@ -167,7 +181,7 @@ func TestSamplesAreChosenOnValidationAlone(t *testing.T) {
 		case "rfm":
 			test, validation = 0.9-0.1*float64(r.Seed), 0.5-0.1*float64(r.Seed)
 		}
-		r.Metrics = map[string]float64{"mmd": test, "mmd_fine": test, "val_mmd_fine": validation}
+		r.Metrics = map[string]float64{"mmd": test, "mmd_fine": test, "val_mmd": validation}
 		if r.Seed == 0 {
 			r.Status = store.Diverged
 		}
@@ -177,10 +191,49 @@ func TestSamplesAreChosenOnValidationAlone(t *testing.T) {
 	}
 }
 
+func TestAStoreWithoutItsFolderIsAnError(t *testing.T) {
+	st, s := load(t, everything(10))
+	if err := os.RemoveAll(st.Folder()); err != nil {
+		t.Fatal(err)
+	}
+	for _, id := range []string{"3", "4", "samples"} {
+		if _, err := try(id, st, s); !fault.IsInput(err) {
+			t.Errorf("figure %s: %v, want an input error", id, err)
+		}
+	}
+}
+
+func TestNFEFigureHasOutsidePrograms(t *testing.T) {
+	st, s := load(t, storetest.Spec{Methods: []string{"rmf", "torch", "mixture"}, Edit: func(e *store.Entry, r *store.Run, _ store.Curves) {
+		switch e.Method {
+		case "rmf":
+			r.Metrics["mmd_nfe8"] = 0.06
+		case "torch":
+			r.Steps, r.Settings = 0, map[string]any{"command": []any{"python"}}
+		default:
+			r.Steps = 0
+		}
+	}})
+	f := build(t, "nfe", st, s)
+	if wantWords(t, f, "RMF", "TORCH", "8"); slices.Contains(textOf(t, f), "MIXTURE") {
+		t.Error("a method without a network has an NFE")
+	}
+}
+
+func TestComputeFigureJoinsBudgets(t *testing.T) {
+	rows := map[string][2]float64{"a": {10, 32}, "b": {10, 64}, "c": {100, 32}, "d": {100, 64}}
+	st, s := load(t, storetest.Spec{Methods: []string{"rmf"}, Rows: []string{"a", "b", "c", "d"}, Edit: func(e *store.Entry, r *store.Run, curves store.Curves) {
+		budget := rows[e.Row][0]
+		r.Metrics["gflop"], r.Settings["train.budget"], r.Settings["network.width"] = budget, budget, rows[e.Row][1]
+		curves["val_mmd"] = []store.Point{{Step: 1000, Value: 0.3}, {Step: 3000, Value: 0.2}}
+	}})
+	wantWords(t, build(t, "compute", st, s), "RMF (network.width=32)", "RMF (network.width=64)", "MMD on validation (log scale)", "100")
+}
+
 func TestBrokenRunsStillDraw(t *testing.T) {
 	nan, inf := math.NaN(), math.Inf(1)
 	for _, values := range [][]float64{{}, {nan}, {1}, {0, 0}, {1, inf, 2, -inf, nan}, {1e-300, 1e308}, {-5, 1e30}, {1e-90, 1e90}, {1, 1 + 1e-15}} {
-		st, s := load(t, storetest.Spec{Methods: []string{"rmf-mt", "rmf", "rfm"}, Seeds: []int64{0, 1},
+		st, s := load(t, storetest.Spec{Methods: []string{"rmf-mt", "rmf", "rfm"}, Seeds: []int64{0, 1}, Samples: 4,
 			Datasets: []storetest.Dataset{{Name: "<script>|x\x00\n😀" + strings.Repeat("long ", 99)}},
 			Edit: func(_ *store.Entry, r *store.Run, curves store.Curves) {
 				r.Status = map[string]store.Status{"rmf-mt": store.Diverged, "rmf": store.Done}[r.Method]
@@ -209,7 +262,7 @@ func TestBrokenRunsStillDraw(t *testing.T) {
 func TestFormatsAreDeterministicAndConcurrent(t *testing.T) {
 	st, s := load(t, storetest.Spec{Samples: 50, Datasets: everyManifold[:2]})
 	f := build(t, "samples", st, s)
-	for _, format := range Formats() {
+	for _, format := range figures.Formats() {
 		var copies [3][]byte
 		var group sync.WaitGroup
 		for i := range copies {
@@ -225,7 +278,7 @@ func TestFormatsAreDeterministicAndConcurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r, g, b, _ := picture.At(0, 0).RGBA(); picture.Bounds().Dx() != 7*dpi || r&g&b != 0xffff {
+	if r, g, b, _ := picture.At(0, 0).RGBA(); picture.Bounds().Dx() != 7*216 || r&g&b != 0xffff {
 		t.Errorf("the PNG is %v, with a corner of %v", picture.Bounds(), picture.At(0, 0))
 	}
 }
@@ -244,11 +297,11 @@ func TestGreekSurvivesInPDF(t *testing.T) {
 }
 
 func BenchmarkWrite(b *testing.B) {
-	spec := everything(mostDots)
+	spec := everything(2000)
 	spec.Datasets, spec.Points = everyManifold[:4], 6000
 	st, s := load(b, spec)
 	for _, id := range []string{"curves", "samples"} {
-		for _, format := range Formats() {
+		for _, format := range figures.Formats() {
 			b.Run(id+"/"+format, func(b *testing.B) {
 				for b.Loop() {
 					b.ReportMetric(float64(len(render(b, build(b, id, st, s), format))), "bytes")

@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,32 +11,32 @@ import (
 	"github.com/rmfbench/rmfbench/store"
 )
 
-// guidance sets each class's test points above the samples guided to it, and the
+// Guidance sets each class's test points above the samples guided to it, and the
 // whole test set beside the samples that were not guided.
-func guidance(st *store.Store, datasets []dataset) (*Figure, error) {
+func Guidance(st *store.Store, datasets []Dataset) (*Figure, error) {
 	f := &Figure{Caption: "Each class's test points, and one-step samples drawn with its label; then the whole test set, and samples drawn with no label."}
 	for _, d := range datasets {
-		guided := bestOnValidation(only(d.cells, tables.Guided))
+		guided := d.best(only(d.cells, summary.Cell.Guided))
 		if err := f.addClasses(st, d.Data, guided); err != nil {
 			return nil, err
 		}
-		test, err := testSet(st, d.Data)
+		test, err := testSet(st, d.Data, guided.First())
 		if err != nil {
 			return nil, err
 		}
 		test.title = "All classes"
-		unguided, err := sampleSet(st, d.Data, firstRun(guided), "Conditional model, no label")
+		unguided, err := sampleSet(st, d.Data, guided.First(), "Conditional model, no label")
 		if err != nil {
 			return nil, err
 		}
 		sets, drawn := []set{test, unguided}, credit(guided)
-		if others := only(d.cells, func(c summary.Cell) bool { return !tables.Guided(c) && !c.Outside }); len(others) > 0 {
+		if others := only(d.cells, func(c summary.Cell) bool { return !c.Guided() && !c.Outside }); len(others) > 0 {
 			// The same method without labels is the fair comparison.
 			if same := only(others, func(c summary.Cell) bool { return c.Method == guided.Method }); len(same) > 0 {
 				others = same
 			}
-			plain := bestOnValidation(others)
-			samples, err := sampleSet(st, d.Data, firstRun(plain), "Unconditional model")
+			plain := d.best(others)
+			samples, err := sampleSet(st, d.Data, plain.First(), "Unconditional model")
 			if err != nil {
 				return nil, err
 			}
@@ -50,12 +51,9 @@ func guidance(st *store.Store, datasets []dataset) (*Figure, error) {
 
 func (f *Figure) addClasses(st *store.Store, d store.Data, guided summary.Cell) error {
 	const most, perRow = 12, 4
-	test, err := orNone(st.TestPoints(d.Key))
-	if err != nil {
-		return err
-	}
-	samples, err := orNone(st.Samples(firstRun(guided).Key))
-	if err != nil {
+	test, testErr := st.TestPoints(guided.First().Data)
+	samples, err := st.Samples(guided.First().Key)
+	if err := cmp.Or(testErr, err); err != nil {
 		return err
 	}
 	var above, below []set

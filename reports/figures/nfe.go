@@ -1,86 +1,115 @@
 package figures
 
 import (
-	"maps"
 	"math"
 	"slices"
-	"strconv"
 
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
-// evaluations lists the NFE at which a cell was scored, in order.
-func evaluations(c summary.Cell) []int {
-	return tables.Evaluations(slices.Collect(maps.Keys(firstRun(c).Metrics)))
+const barsCaption = "the mean over finished seeds, with bars of one standard deviation, cut off at a tenth of the mean. The floor is what a perfect sampler scores."
+
+// scoredByNFE passes the networks and outside programs on a dataset where some cell has several NFEs.
+func scoredByNFE(s *summary.Summary, c summary.Cell) bool {
+	several := func(other summary.Cell) bool { return other.Dataset == c.Dataset && len(other.NFEs()) > 1 }
+	outside := c.Outside || c.First().Settings["command"] != nil
+	return several(c) || len(c.Done) > 0 && (c.Trained() || outside) && slices.ContainsFunc(s.Cells, several)
 }
 
-// againstNFE draws both MMDs of every row against the number of network evaluations.
-func againstNFE(_ *store.Store, datasets []dataset) (*Figure, error) {
-	f := &Figure{Caption: "Test MMD with the standard and the fine kernel, against the network evaluations (NFE) that a sample takes: " +
-		"the mean over finished seeds, with bars of one standard deviation, cut off at a tenth of the mean. The floor is what a perfect sampler scores."}
+// againstNFE draws the two leading metrics of every row against the number of network evaluations.
+func againstNFE(_ *store.Store, datasets []Dataset) (*Figure, error) {
+	f := &Figure{Caption: "Test scores against the network evaluations (NFE) that a sample takes: " + barsCaption}
 	pens := rowPens{}
-	var panels []panel
-	for _, metric := range [][2]string{{"mmd", "MMD"}, {"mmd_fine", "Fine MMD"}} {
-		for _, d := range datasets {
-			panels = append(panels, f.nfeChart(d, metric[0], metric[1], pens))
-		}
+	var first, second []panel
+	for _, d := range datasets {
+		main := d.sweep.Main(d.Data)
+		first, second = append(first, f.nfeChart(d, main[0], pens)), append(second, f.nfeChart(d, main[1], pens))
 	}
 	f.explain(key{"Floor", rulePen})
 	if n := len(datasets); n == 4 {
-		f.grids = []grid{{columns: n, aspect: 1, panels: panels}}
-	} else if n == 1 {
-		f.addCharts(panels)
+		f.grids = []grid{{columns: n, aspect: 1, panels: append(first, second...)}}
 	} else {
-		f.addCharts(panels[:n])
-		f.addCharts(panels[n:])
+		f.addPairs(first, second)
 	}
 	return f, nil
 }
 
-func (f *Figure) nfeChart(d dataset, metric, label string, pens rowPens) panel {
-	p := panel{title: tables.DataTitle(d.Data)}
-	var values span
+func (f *Figure) nfeChart(d Dataset, m metric.Metric, pens rowPens) panel {
+	chart := newScoreChart(d, m)
 	var counts []int
-	if floor, ok := firstRun(d.cells[0]).Metrics[metric+"_floor"]; ok {
-		values.add(floor)
-		p.marks = append(p.marks, rule(floor))
-	}
 	for _, c := range d.cells {
-		means := line{pen: pens.of(c)}
-		for _, n := range evaluations(c) {
-			name := metric
-			if n > 1 {
-				name += "_nfe" + strconv.Itoa(n)
-			}
-			stat, x := c.Stat(name), float64(n)
-			if stat.N == 0 {
-				continue
-			}
-			counts, means.points = append(counts, n), append(means.points, xy{x, stat.Mean})
-			values.add(stat.Mean)
-			if stat.N > 1 {
-				low, high := max(stat.Mean-stat.SD, stat.Mean/10), stat.Mean+stat.SD
-				values.add(low, high)
-				p.marks = append(p.marks, line{[]xy{{x, low}, {x, high}}, pen{color: means.pen.color, width: 0.5}})
-			}
+		var means []mean
+		for _, n := range c.NFEs() {
+			counts, means = append(counts, n), append(means, mean{float64(n), c.Stat(m.At(n))})
 		}
-		p.marks = append(p.marks, means)
-		f.explain(key{c.Label, means.pen})
+		chart.add(means, pens.of(c))
+		f.explain(key{c.Label(), pens.of(c)})
+		if c.Variants > 1 {
+			f.say("Where settings compete, each NFE shows the one that is best on validation at that NFE.")
+		}
 	}
-	if len(counts) == 0 || !values.any {
-		return blank(p.title, "Not scored")
+	p := chart.finish("NFE", m.Title())
+	if p.x.ticks == nil {
+		return p
 	}
 	slices.Sort(counts)
-	first, last := float64(counts[0]), float64(counts[len(counts)-1])
-	room := math.Pow(max(last/first, 2), 0.07)
-	p.x, p.y = axis{label: "NFE", min: first / room, max: last * room, log: true}, values.fit(label, 1)
+	p.x.ticks = nil
 	for _, n := range counts {
 		// A tick too near the one before would overprint it.
-		if k := len(p.x.ticks); k == 0 || float64(n) > p.x.ticks[k-1].Value*room*room {
+		if k := len(p.x.ticks); k == 0 || float64(n) > p.x.ticks[k-1].Value*math.Pow(p.x.max/p.x.min, 0.12) {
 			p.x.ticks = append(p.x.ticks, tick(float64(n)))
 		}
 	}
 	return p
+}
+
+// A mean is a score over seeds, at some cost.
+type mean struct {
+	cost float64
+	summary.Stat
+}
+
+// A scoreChart draws scores against a cost on a logarithmic axis, above their floor.
+type scoreChart struct {
+	panel
+	costs, scores span
+}
+
+func newScoreChart(d Dataset, m metric.Metric) *scoreChart {
+	c := &scoreChart{panel: panel{title: tables.DataTitle(d.Data)}}
+	if floor := d.sweep.Reference(d.Data, m.Of(metric.Floor)); floor.Finite() {
+		c.scores.add(floor.Mean)
+		c.marks = append(c.marks, rule(floor.Mean))
+	}
+	return c
+}
+
+// add joins some means by a line.
+func (c *scoreChart) add(means []mean, p pen) {
+	joined := line{pen: p}
+	for _, m := range means {
+		if m.N == 0 || !(m.cost > 0) {
+			continue
+		}
+		joined.points = append(joined.points, xy{m.cost, m.Mean})
+		c.costs.add(m.cost)
+		if c.scores.add(m.Mean); m.N > 1 {
+			low, high := max(m.Mean-m.SD, m.Mean/10), m.Mean+m.SD
+			c.scores.add(low, high)
+			c.marks = append(c.marks, line{[]xy{{m.cost, low}, {m.cost, high}}, pen{color: p.color, width: 0.5}})
+		}
+	}
+	c.marks = append(c.marks, joined)
+}
+
+func (c *scoreChart) finish(cost, score string) panel {
+	if !c.costs.any || !c.scores.any {
+		return blank(c.title, "Not scored")
+	}
+	room := math.Pow(max(c.costs.high/c.costs.low, 2), 0.07)
+	c.x, c.y = logAxis(cost, c.costs.low/room, c.costs.high*room), c.scores.fit(score, 1)
+	return c.panel
 }

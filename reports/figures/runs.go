@@ -2,14 +2,17 @@ package figures
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/reports/listing"
 	"github.com/rmfbench/rmfbench/store"
 )
 
 // RunCurves overlays the runs' curves as they stand, a panel for each quantity
-// that any of them has logged: loss, validation MMD and gradient cosine.
+// that any of them has logged: loss, validation scores and gradient cosine.
 func RunCurves(st *store.Store, runs ...store.Run) (*Figure, error) {
 	f := &Figure{Title: "Curves", Caption: "A long curve is drawn pale, under its mean over " + meanWindow + "."}
 	traces, apart := map[string][]trace{}, listing.Apart(runs)
@@ -27,10 +30,16 @@ func RunCurves(st *store.Store, runs ...store.Run) (*Figure, error) {
 		}
 	}
 	var panels []panel
-	for _, q := range quantities {
-		if len(traces[q.name]) > 0 {
-			panels = append(panels, chart(q.label, quantity{logFrom: q.logFrom}, traces[q.name]))
+	for _, name := range slices.Sorted(maps.Keys(traces)) {
+		q := loss
+		if m := metric.Parse(name); m.Split == metric.Val {
+			if q = validation(m); m.NFE > 1 {
+				q.label += fmt.Sprintf(", %d NFE", m.NFE)
+			}
+		} else if name != "loss" {
+			continue
 		}
+		panels = append(panels, chart(q.label, quantity{logFrom: q.logFrom}, traces[name]))
 	}
 	if cosine := traces["cosine"]; len(cosine) > 0 {
 		p := cosineChart("Gradient cosine", cosine)
@@ -59,7 +68,7 @@ func RunSamples(st *store.Store, runs ...store.Run) (*Figure, error) {
 		if err != nil {
 			return nil, err
 		}
-		test, err := testSet(st, d)
+		test, err := testSet(st, d, first)
 		if err != nil {
 			return nil, err
 		}

@@ -1,9 +1,7 @@
 package figures
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"github.com/rmfbench/rmfbench/internal/words"
@@ -42,16 +40,9 @@ func pick(p store.Points, keep func(label int) bool) [][]float64 {
 	return rows[:min(len(rows), mostDots)]
 }
 
-// orNone treats points whose file is gone as no points.
-func orNone(p store.Points, err error) (store.Points, error) {
-	if errors.Is(err, fs.ErrNotExist) {
-		return store.Points{}, nil
-	}
-	return p, err
-}
-
-func testSet(st *store.Store, d store.Data) (set, error) {
-	points, err := orNone(st.TestPoints(d.Key))
+// testSet is the test points of a run's own split.
+func testSet(st *store.Store, d store.Data, run store.Run) (set, error) {
+	points, err := st.TestPoints(run.Data)
 	rows := pick(points, nil)
 	count := words.Count(len(rows), "test point")
 	if len(rows) == mostDots && d.Test > mostDots {
@@ -63,7 +54,7 @@ func testSet(st *store.Store, d store.Data) (set, error) {
 // sampleSet is a run's samples of the whole dataset: for a conditional model,
 // those drawn without a label, since the classes need not be equally common.
 func sampleSet(st *store.Store, d store.Data, run store.Run, name string) (set, error) {
-	points, err := orNone(st.Samples(run.Key))
+	points, err := st.Samples(run.Key)
 	rows := pick(points, func(label int) bool { return label == len(d.Classes) })
 	if len(rows) == 0 {
 		rows = pick(points, nil)
@@ -72,12 +63,12 @@ func sampleSet(st *store.Store, d store.Data, run store.Run, name string) (set, 
 }
 
 // bestAndTest returns the test points, and the samples of the cell that is best on validation.
-func bestAndTest(st *store.Store, d dataset) (test, samples set, err error) {
-	if test, err = testSet(st, d.Data); err != nil {
+func bestAndTest(st *store.Store, d Dataset) (test, samples set, err error) {
+	best := d.best(d.cells)
+	if test, err = testSet(st, d.Data, best.First()); err != nil {
 		return set{}, set{}, err
 	}
-	best := bestOnValidation(d.cells)
-	samples, err = sampleSet(st, d.Data, firstRun(best), credit(best))
+	samples, err = sampleSet(st, d.Data, best.First(), credit(best))
 	return test, samples, err
 }
 
@@ -131,8 +122,8 @@ func (f *Figure) enlarge() {
 	}
 }
 
-// besideTest sets each dataset's samples beside its test points.
-func besideTest(st *store.Store, datasets []dataset) (*Figure, error) {
+// BesideTest sets each dataset's samples beside its test points.
+func BesideTest(st *store.Store, datasets []Dataset) (*Figure, error) {
 	f := &Figure{Caption: "Test points, and samples from the first finished seed."}
 	for _, d := range datasets {
 		test, samples, err := bestAndTest(st, d)
@@ -146,8 +137,8 @@ func besideTest(st *store.Store, datasets []dataset) (*Figure, error) {
 	return f, nil
 }
 
-// overlaid draws each dataset's test points over its samples, on a world map.
-func overlaid(st *store.Store, datasets []dataset) (*Figure, error) {
+// Overlaid draws each dataset's test points over its samples, on a world map.
+func Overlaid(st *store.Store, datasets []Dataset) (*Figure, error) {
 	f := &Figure{Caption: "Test points over samples from the first finished seed.", legend: []key{sampleKey, testKey}}
 	v := mapView(true)
 	for _, d := range datasets {

@@ -36,14 +36,14 @@ type view struct {
 	panels  func(clouds ...cloud) []panel
 }
 
-func onEarth(d store.Data) bool { return d.Manifold == "sphere" && d.Coords == "latlon" }
+func OnEarth(d store.Data) bool { return d.Manifold == "sphere" && d.Coords == "latlon" }
 
 // viewOf picks the view that fits a dataset. A manifold without one of its own is
 // shown by its coordinates, with axes that span the given rows.
 func viewOf(d store.Data, rows [][]float64) view {
 	switch {
 	case d.Manifold == "sphere" && d.Ambient == 3:
-		return mapView(onEarth(d))
+		return mapView(OnEarth(d))
 	case d.Manifold == "sphere" && d.Ambient == 2:
 		return histogramView(halfTurns("Angle"), func(p []float64) float64 { return math.Atan2(p[1], p[0]) / degree })
 	case d.Manifold == "torus" && d.Ambient == 1:

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -48,6 +49,7 @@ var fields = []Column{
 	{"cpu", func(r *store.Run) any { return r.CPU }},
 	{"threads", func(r *store.Run) any { return int64(r.Threads) }},
 	{"host", func(r *store.Run) any { return r.Host }},
+	{"trial", func(r *store.Run) any { return r.Trial }},
 }
 
 // placing names the fields that every list of runs starts with.
@@ -66,7 +68,7 @@ func moment(t time.Time) any {
 	return t
 }
 
-func metric(name string) Column {
+func measured(name string) Column {
 	return Column{name, func(r *store.Run) any {
 		if value, ok := r.Metrics[name]; ok {
 			return store.Float(value)
@@ -94,7 +96,7 @@ func union[T any](runs []store.Run, of func(*store.Run) map[string]T, column fun
 }
 
 func metrics(runs []store.Run) []Column {
-	return union(runs, func(r *store.Run) map[string]float64 { return r.Metrics }, metric)
+	return union(runs, func(r *store.Run) map[string]float64 { return r.Metrics }, measured)
 }
 
 func settings(runs []store.Run) []Column {
@@ -142,7 +144,32 @@ func Brief(runs []store.Run) []Column {
 			telling = append(telling, setting(name))
 		}
 	}
-	return Join(named(placing...), named("steps", "seconds"), telling, []Column{metric("mmd"), metric("mmd_fine")})
+	shown := []metric.Metric{metric.MMD, metric.MMDFine}
+	if some(runs, metric.MMDScaled) {
+		shown = slices.Insert(shown, 0, metric.MMDScaled)
+	}
+	columns := Join(named(placing...), named("steps", "seconds"), telling)
+	trials := slices.ContainsFunc(runs, func(r store.Run) bool { return r.Trial })
+	if trials {
+		columns = Join(named(placing...), named("trial"), columns)
+	}
+	if trials || len(telling) > 0 { // settings are chosen on validation, so that comes first
+		shown = shown[:2]
+		shown = slices.Insert(shown, 0, shown[0].On(metric.Val), shown[1].On(metric.Val))
+	}
+	for _, m := range shown {
+		columns = append(columns, measured(m.String()))
+	}
+	return columns
+}
+
+// some reports whether any run has a metric, on either split.
+func some(runs []store.Run, m metric.Metric) bool {
+	return slices.ContainsFunc(runs, func(r store.Run) bool {
+		_, test := m.In(r.Metrics)
+		_, validation := m.On(metric.Val).In(r.Metrics)
+		return test || validation
+	})
 }
 
 // Pick returns the columns with these names. Those of Brief are valid even if no run has them yet.
@@ -150,7 +177,7 @@ func Pick(runs []store.Run, names []string) (columns []Column, err error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	all := Join(All(runs), Brief(nil))
+	all := Join(All(runs), Brief(runs), Brief(nil))
 	for _, name := range names {
 		i := slices.IndexFunc(all, func(c Column) bool { return c.Name == name })
 		if i < 0 {

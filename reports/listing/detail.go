@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -83,7 +85,7 @@ func (d Detail) overview() tables.Table {
 	}
 	if data := d.data; data.Key != "" {
 		t.AddText("data hash", data.Hash)
-		t.AddText("split", fmt.Sprintf("seed %d: %d train, %d validation, %d test", data.SplitSeed, data.Train, data.Val, data.Test))
+		t.AddText("split", fmt.Sprintf("%s, seed %d: %d train, %d validation, %d test", cmp.Or(data.Split, "random"), data.SplitSeed, data.Train, data.Val, data.Test))
 	}
 	if r.Error != "" {
 		t.Notes = strings.Split("Error: "+strings.TrimSpace(r.Error), "\n")
@@ -97,9 +99,15 @@ func (d Detail) overview() tables.Table {
 func (d Detail) metrics() tables.Table {
 	t := tables.Table{Title: "Metrics", Header: tables.Texts("metric", "value", "floor", "noise")}
 	for _, name := range slices.Sorted(maps.Keys(d.run.Metrics)) {
-		of := strings.TrimSuffix(strings.TrimSuffix(name, "_floor"), "_noise")
-		if _, beside := d.run.Metrics[of]; !beside || of == name {
-			t.AddText(append([]string{name}, texts(&d.run, []Column{metric(name), metric(name + "_floor"), metric(name + "_noise")}, rounded)...)...)
+		m := metric.Parse(name)
+		model := m
+		model.Reference = metric.Model
+		if _, beside := model.In(d.run.Metrics); !beside || m == model {
+			columns := []Column{measured(name)}
+			for _, reference := range []metric.Reference{metric.Floor, metric.Noise} {
+				columns = append(columns, measured(m.Of(reference).String()))
+			}
+			t.AddText(append([]string{name}, texts(&d.run, columns, rounded)...)...)
 		}
 	}
 	return t

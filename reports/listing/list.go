@@ -47,6 +47,7 @@ type Record struct {
 	Metrics      map[string]store.Float `json:"metrics"`
 	Error        string                 `json:"error,omitempty"`
 	Outside      bool                   `json:"outside,omitempty"`
+	Trial        bool                   `json:"trial,omitempty"`
 	Experiments  []string               `json:"experiments"`
 	Latest       bool                   `json:"latest"`
 	Steps        int                    `json:"steps"`
@@ -70,7 +71,7 @@ type Record struct {
 func record(r *store.Run) Record {
 	return Record{
 		ID: r.ID, Experiment: r.Experiment, Method: r.Method, Dataset: r.Dataset, Seed: r.Seed, Status: r.Status,
-		Seconds: r.Seconds, Metrics: store.Floats(r.Metrics), Error: r.Error, Outside: r.Outside,
+		Seconds: r.Seconds, Metrics: store.Floats(r.Metrics), Error: r.Error, Outside: r.Outside, Trial: r.Trial,
 		Experiments: append([]string{}, r.Experiments...), Latest: isLatest(r), Steps: r.Steps, TrainSeconds: r.TrainSeconds,
 		Started: r.Started, Finished: r.Finished, Settings: r.Settings, Key: r.Key, Data: r.Data, Code: r.Code, Scorer: r.Scorer,
 		Commit: r.Commit, Dirty: r.Dirty, Engine: r.Engine, ISA: r.ISA, CPU: r.CPU, Threads: r.Threads, Host: r.Host,

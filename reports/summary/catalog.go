@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -86,80 +87,68 @@ func (c *Catalog) Load(sweep store.Sweep) (*Summary, error) {
 
 // All summarises every sweep.
 func (c *Catalog) All() (all []*Summary, err error) {
-	_, err = c.Latest(nil, func(s *Summary) bool {
-		all = append(all, s)
-		return false
-	})
-	return all, err
-}
-
-// Widened is the catalog with every sweep offering whatever its content fits.
-func (c *Catalog) Widened() *Catalog {
-	wide := *c
-	wide.Named = true
-	return &wide
-}
-
-// Latest returns the latest sweep that passes both tests, or nil. The first is
-// made before loading it. A nil test passes all.
-func (c *Catalog) Latest(admits func(store.Sweep) bool, fits func(*Summary) bool) (*Summary, error) {
 	for _, sweep := range c.Sweeps {
-		if admits != nil && !admits(sweep) {
-			continue
+		s, err := c.Load(sweep)
+		if err != nil {
+			return nil, err
 		}
-		if s, err := c.Load(sweep); err != nil || fits == nil || fits(s) {
+		all = append(all, s)
+	}
+	return all, nil
+}
+
+// Latest returns the latest sweep that fits, or nil.
+func (c *Catalog) Latest(fits func(*Summary) bool) (*Summary, error) {
+	for _, sweep := range c.Sweeps {
+		if s, err := c.Load(sweep); err != nil || fits(s) {
 			return s, err
 		}
 	}
 	return nil, nil
 }
 
-// ForTable passes the sweeps that may offer one of the paper's tables: those that
-// the user named, those meant for it, and those meant for nothing in particular.
-func (c *Catalog) ForTable(n int) func(store.Sweep) bool {
-	return func(s store.Sweep) bool { return c.open(s, n) || slices.Contains(s.Tables, n) }
-}
-
-// ForFigure is ForTable for a figure. Any sweep may offer one that has no number.
-func (c *Catalog) ForFigure(id string) func(store.Sweep) bool {
-	n, err := strconv.Atoi(id)
-	return func(s store.Sweep) bool { return err != nil || c.open(s, n) || slices.Contains(s.Figures, n) }
-}
-
-// open reports whether a sweep may offer table or figure n without being meant
-// for it. An ablation, which gives settings rows of their own, stands for none
-// but the paper's own ablation of guidance.
-func (c *Catalog) open(s store.Sweep, n int) bool {
-	const guidance = 4
-	ablation := slices.ContainsFunc(s.Entries, func(e store.Entry) bool { return e.Row != "" })
-	return c.Named || !meant(s) && (!ablation || n == guidance)
-}
-
-func meant(s store.Sweep) bool { return len(s.Tables)+len(s.Figures) > 0 }
-
-// MeantFirst is the catalog with the sweeps that name their tables or figures
-// before all others, so that a later trial displaces none of them.
-func (c *Catalog) MeantFirst() *Catalog {
-	if c.Named {
-		return c
+// Fullest returns the parts that part takes of the sweeps, latest first; it gives nil for a
+// sweep that does not fit. Unless the user named the sweeps, a part is left out if an earlier
+// one shares a dataset with it and holds clearly more training that came to something.
+func (c *Catalog) Fullest(admits func(store.Sweep) bool, part func(*Summary) *Summary) (parts []*Summary, err error) {
+	for _, sweep := range slices.Backward(c.Sweeps) {
+		if !admits(sweep) {
+			continue
+		}
+		s, err := c.Load(sweep)
+		if err != nil {
+			return nil, err
+		}
+		if p := part(s); p != nil && (c.Named || !slices.ContainsFunc(parts, p.cutDownFrom)) {
+			parts = slices.Insert(parts, 0, p)
+		}
 	}
-	sorted := *c
-	sorted.Sweeps = slices.Concat(
-		slices.DeleteFunc(slices.Clone(c.Sweeps), func(s store.Sweep) bool { return !meant(s) }),
-		slices.DeleteFunc(slices.Clone(c.Sweeps), meant))
-	return &sorted
+	return parts, nil
 }
 
-// Latest returns the latest sweep that offers something, among those that
-// experiment selects in Open. A nil offers takes any.
-func Latest(st *store.Store, experiment string, offers func(*Summary) bool) (*Summary, error) {
-	c, err := Open(st, experiment)
-	if err != nil {
-		return nil, err
+func (s *Summary) cutDownFrom(other *Summary) bool {
+	const margin = 0.9 // for early stopping, and the odd seed that diverges
+	shared := slices.ContainsFunc(s.Data, func(d store.Data) bool { _, ok := other.Dataset(d.Name); return ok })
+	return shared && s.work() < margin*other.work()
+}
+
+// work is proportional to the arithmetic of the cells' finished runs, of which the collapsed
+// count for little. It is read from settings, because not every stored run has gflop.
+func (s *Summary) work() (total float64) {
+	for _, c := range s.Cells {
+		for _, run := range c.Done {
+			work := max(float64(run.Steps), 1)
+			for _, key := range []string{"train.batch", "network.layers", "network.width", "network.width"} {
+				factor, _ := run.Settings[key].(float64)
+				work *= max(factor, 1)
+			}
+			if collapsed(run, metric.MMD, c.Data.Paper) {
+				work /= 100
+			}
+			if !c.Outside {
+				total += work
+			}
+		}
 	}
-	s, err := c.Latest(nil, offers)
-	if s == nil && err == nil {
-		err = fault.Input("%w has the runs for that; bench report --list shows them all", ErrNone)
-	}
-	return s, err
+	return total
 }

@@ -2,13 +2,13 @@ package summary_test
 
 import (
 	"errors"
-	"math"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
-	"github.com/rmfbench/rmfbench/internal/stream"
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
 	"github.com/rmfbench/rmfbench/store/storetest"
@@ -41,9 +41,9 @@ func TestGridIsDecidedOnValidationAlone(t *testing.T) {
 				}
 			}})
 		got := s.Cells[0]
-		if len(s.Cells) != 1 || got.Variant != c.want || got.Variants != 3 || got.Stat("mmd") != (summary.Stat{Mean: test[c.want], N: 3}) ||
+		if len(s.Cells) != 1 || got.Variant != c.want || got.Variants != 3 || got.Stat(metric.MMD) != (summary.Stat{Mean: test[c.want], N: 3}) ||
 			got.RivalsDiverged != c.diverged || got.RivalsMissing != c.missing || s.Missing != c.left {
-			t.Errorf("with a seed %q: chose %q with %v, rivals %d and %d, missing %d", c.status, got.Variant, got.Stat("mmd"), got.RivalsDiverged, got.RivalsMissing, s.Missing)
+			t.Errorf("with a seed %q: chose %q with %v, rivals %d and %d, missing %d", c.status, got.Variant, got.Stat(metric.MMD), got.RivalsDiverged, got.RivalsMissing, s.Missing)
 		}
 	}
 }
@@ -57,7 +57,7 @@ func TestRowsTeachersAndUnfinishedSeeds(t *testing.T) {
 	if len(s.Cells) != 2 || s.Planned != 16 || s.Missing != 4 {
 		t.Fatalf("%d cells, %d of %d missing", len(s.Cells), s.Missing, s.Planned)
 	}
-	if c := s.Cells[1]; c.Label != "RMF (x=2)" || len(c.Done) != 2 || c.Done[0].Seed != 0 || len(c.Diverged) != 1 || c.Missing != 1 {
+	if c := s.Cells[1]; c.Label() != "RMF (x=2)" || len(c.Done) != 2 || c.Done[0].Seed != 0 || len(c.Diverged) != 1 || c.Missing != 1 {
 		t.Errorf("got %+v", c)
 	}
 }
@@ -77,7 +77,7 @@ func TestOutsideRunsJoinOnlyTheSameDataAndScorer(t *testing.T) {
 			}})
 	}
 	s := load(t, st, storetest.Spec{Methods: []string{"rmf"}})
-	if rows := s.Rows(); len(rows) != 2 || len(rows[0].Done) != 3 || !rows[1].Outside || !slices.Equal(rows[1].Values("mmd"), []float64{2}) {
+	if rows := s.Rows(); len(rows) != 2 || len(rows[0].Done) != 3 || !rows[1].Outside || !slices.Equal(rows[1].Values(metric.MMD), []float64{2}) {
 		t.Errorf("got %+v", rows)
 	}
 	if !slices.Equal(s.Stale, []string{"stale"}) {
@@ -87,18 +87,18 @@ func TestOutsideRunsJoinOnlyTheSameDataAndScorer(t *testing.T) {
 
 func TestChoosingSweeps(t *testing.T) {
 	st := storetest.Open(t)
-	if _, err := summary.Latest(st, "", nil); !errors.Is(err, summary.ErrNone) {
+	if _, err := summary.Open(st, ""); !errors.Is(err, summary.ErrNone) {
 		t.Errorf("an empty store gave %v", err)
 	}
 	storetest.Fill(t, st, storetest.Spec{Experiment: "sphere", Tables: []int{1}})
 	storetest.Fill(t, st, storetest.Spec{Experiment: "sphere", Tables: []int{1}, Seeds: []int64{7}})
 	storetest.Fill(t, st, storetest.Spec{Experiment: "conflict", Figures: []int{5}})
-	for name, want := range map[string]int64{"": 2, "sphere": 2, "sphere~1": 1, "1": 1, "conflict": 3} {
+	for name, want := range map[string]int64{"": 3, "sphere": 2, "sphere~1": 1, "1": 1, "conflict": 3} {
 		c, err := summary.Open(st, name)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if s, err := c.Latest(c.ForTable(1), nil); err != nil || s.Sweep.ID != want {
+		if s, err := c.Latest(func(*summary.Summary) bool { return true }); err != nil || s.Sweep.ID != want {
 			t.Errorf("%q chose %v, %v; want sweep %d", name, s, err, want)
 		}
 	}
@@ -109,52 +109,69 @@ func TestChoosingSweeps(t *testing.T) {
 	}
 }
 
-func TestWelchAgreesWithSciPy(t *testing.T) {
-	// scipy.stats.ttest_ind(b, a, equal_var=False).confidence_interval()
-	got := summary.Welch(summary.Describe([]float64{1, 2, 4}), summary.Describe([]float64{5, 5.5, 6, 7, 9}), 0.95)
-	if !(math.Abs(got.Low-1.1549899129122858) < 1e-9 && math.Abs(got.High-7.178343420421046) < 1e-9) {
-		t.Errorf("got %+v", got)
+func TestEachNFEAndTheNLLShowTheirOwnTrial(t *testing.T) {
+	wins := map[string]string{"mmd": "a", "mmd_nfe8": "b", "nll": "c"}
+	s := load(t, storetest.Open(t), storetest.Spec{Methods: []string{"rfm"}, Variants: []string{"loser", "a", "b", "c"}, Tuned: true, Resplit: true,
+		Edit: func(e *store.Entry, r *store.Run, _ store.Curves) {
+			r.Metrics = map[string]float64{}
+			for name, winner := range wins {
+				r.Metrics["val_"+name] = 2
+				if e.Variant == winner && e.Trial || e.Variant != winner && e.Tuned { // only trials may decide
+					r.Metrics["val_"+name] = 1
+				}
+				if e.Tuned {
+					r.Metrics[name] = float64(e.Variant[0])
+				}
+			}
+			if e.Tuned && e.Variant == "loser" {
+				r.Status = ""
+			}
+		}})
+	if len(s.Cells) != 1 || len(s.Data) != 1 || s.Planned != 4+3*3 || s.Missing != 0 {
+		t.Fatalf("%d cells on %d datasets, %d of %d missing", len(s.Cells), len(s.Data), s.Missing, s.Planned)
+	}
+	for name, winner := range wins {
+		m := metric.Parse(name)
+		if c := s.Cells[0]; c.For(m).Variant != winner || c.For(m).ChosenBy != m.On(metric.Val) || c.Stat(m) != (summary.Stat{Mean: float64(winner[0]), N: 3}) {
+			t.Errorf("%s shows %q, with %v", name, c.For(m).Variant, c.Stat(m))
+		}
 	}
 }
 
-func TestWelchCoversTheTruth(t *testing.T) {
-	const trials = 2000
-	rng, alarms := stream.New(0, "welch"), 0
-	draw := func(sd float64) summary.Stat {
-		values := make([]float64, 5)
-		for i := range values {
-			values[i] = sd * rng.NormFloat64()
+func TestARunThatLacksAnEvaluationIsMissing(t *testing.T) {
+	s := load(t, storetest.Open(t), storetest.Spec{Edit: func(e *store.Entry, _ *store.Run, _ store.Curves) {
+		if e.Seed == 0 {
+			e.Evaluations = []string{"test", "test_nfe4"}
 		}
-		return summary.Describe(values)
-	}
-	for range trials {
-		if summary.Welch(draw(1), draw(3), 0.95).Sign() != 0 {
-			alarms++
-		}
-	}
-	if alarms < 70 || alarms > 130 { // 100 ± three binomial deviations
-		t.Errorf("%d false alarms in %d", alarms, trials)
+	}})
+	if s.Missing != 2 || s.Cells[0].Missing != 1 {
+		t.Errorf("%d missing, %d of them in the first cell", s.Missing, s.Cells[0].Missing)
 	}
 }
 
-func TestCompareWithholdsVerdicts(t *testing.T) {
-	cell := func(values ...float64) (c summary.Cell) {
-		for _, v := range values {
-			c.Done = append(c.Done, store.Run{Metrics: map[string]float64{"mmd": v}})
-		}
-		return c
+func TestAcrossDatasets(t *testing.T) {
+	// "a" scores 1, 2 and 4 times the floor, "b" always 3, and "c" diverges once. The last dataset is blind.
+	ratio := map[string]float64{"x": 1, "y": 2, "z": 4, "blind": 100}
+	s := load(t, storetest.Open(t), storetest.Spec{Methods: []string{"a", "b", "c"}, Resplit: true,
+		Datasets: []storetest.Dataset{{Name: "x"}, {Name: "y"}, {Name: "z"}, {Name: "blind"}},
+		Edit: func(e *store.Entry, r *store.Run, _ store.Curves) {
+			floor := 0.01 * float64(1+e.Seed)
+			r.Metrics["mmd_floor"], r.Metrics["mmd"] = floor, 3*floor
+			if e.Method == "a" {
+				r.Metrics["mmd"] = ratio[e.Dataset] * floor
+			}
+			if e.Dataset == "blind" {
+				r.Metrics["mmd_centre"] = floor
+			} else if e.Method == "c" && e.Seed == 0 {
+				r.Status = store.Diverged
+			}
+		}})
+	rows, data := s.Across(metric.MMD)
+	if len(rows) != 2 || len(data) != 3 {
+		t.Fatalf("%d rows over %d datasets", len(rows), len(data))
 	}
-	survivors, elsewhere := cell(1, 1.1), cell(1, 1.1)
-	survivors.Diverged, elsewhere.Data = make([]store.Run, 1), "other"
-	for _, c := range []struct {
-		b    summary.Cell
-		want summary.Outcome
-	}{
-		{cell(1, 1.1), summary.Lower}, {cell(9, 9.1), summary.Higher}, {cell(4, 6), summary.WithinNoise}, {cell(1), summary.TooFewSeeds},
-		{cell(1, math.NaN()), summary.Incomplete}, {survivors, summary.Incomplete}, {elsewhere, summary.OtherData}, {cell(), summary.Unmeasured},
-	} {
-		if got := summary.Compare(cell(5, 5.1), "mmd", c.b, "mmd").Outcome; got != c.want {
-			t.Errorf("%v: got %q, want %q", c.b.Values("mmd"), got, c.want)
-		}
+	// One draw in 27 takes the same dataset three times, which is past 2.5% at either end.
+	if got := fmt.Sprintf("%.3f %.3f %.3f", rows[0].Rank, rows[0].Ratio, rows[1].Ratio); got != "{1.333 1.000 2.000} {2.000 1.000 4.000} {3.000 3.000 3.000}" {
+		t.Errorf("got %s", got)
 	}
 }

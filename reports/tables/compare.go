@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
@@ -19,15 +19,15 @@ type Contrast struct {
 	Metric     string          `json:"metric"`
 	A          Side            `json:"a"`
 	B          Side            `json:"b"`
-	Difference store.Float     `json:"difference"` // B's mean minus A's
+	Difference store.Float     `json:"difference"` // B minus A
 	Low        store.Float     `json:"low"`
 	High       store.Float     `json:"high"`
 	Confidence float64         `json:"confidence"`
+	P          store.Float     `json:"p"`
+	Pairs      int             `json:"pairs"`
+	TestSet    bool            `json:"covers_test_set"`
 	Outcome    summary.Outcome `json:"outcome"`
 	Verdict    string          `json:"verdict"`
-
-	pair       summary.Pair
-	difference summary.Difference
 }
 
 // A Side is one of a Contrast's cells.
@@ -44,132 +44,100 @@ type Side struct {
 	Missing    int         `json:"missing"`
 }
 
-// Contrasts judges each pair on some metrics; by default on the main ones that both sides have.
-func Contrasts(c summary.Comparison, metrics []string) ([]Contrast, error) {
-	for _, metric := range metrics {
-		if !c.A.Has(metric) && !c.B.Has(metric) {
-			return nil, fault.Unknown("metric", metric, append(c.A.Metrics(), summary.Speed))
-		}
-	}
-	chosen := len(metrics) > 0
-	if !chosen {
-		metrics = []string{"mmd", "mmd_fine", "mmd_marginal", "nll"}
-	}
-	side := func(s *summary.Summary, c summary.Cell, stat summary.Stat) Side {
+// Contrasts spells out a comparison's differences for programs.
+func Contrasts(c summary.Comparison, differences []summary.Difference) []Contrast {
+	side := func(s *summary.Summary, score summary.Score) Side {
+		c, stat := score.Cell.For(score.Metric), score.Stat()
 		return Side{s.Sweep.ID, s.Sweep.Experiment, c.Method, c.Row, c.Variant, store.Float(stat.Mean), store.Float(stat.SD), stat.N, len(c.Diverged), c.Missing}
 	}
-	var all []Contrast
-	for _, metric := range metrics {
-		for _, p := range c.Pairs {
-			d := summary.Compare(p.A, metric, p.B, metric)
-			if !chosen && metric != "mmd" && (d.A.N == 0 || d.B.N == 0) {
-				continue
-			}
-			all = append(all, Contrast{
-				p.A.Dataset, metric, side(c.A, p.A, d.A), side(c.B, p.B, d.B), store.Float(d.Estimate), store.Float(d.Low), store.Float(d.High),
-				summary.Confidence, d.Outcome, verdict(c, p, d, metric), p, d,
-			})
-		}
+	all := []Contrast{}
+	for _, d := range differences {
+		all = append(all, Contrast{
+			d.A.Cell.Dataset, d.B.Metric.String(), side(c.A, d.A), side(c.B, d.B), store.Float(d.Estimate), store.Float(d.Low), store.Float(d.High),
+			summary.Confidence, store.Float(d.P), d.Pairs, d.TestSet, d.Outcome, verdict(d, c.Sides),
+		})
 	}
-	return all, nil
+	return all
 }
 
-func verdict(c summary.Comparison, p summary.Pair, d summary.Difference, metric string) string {
-	a, b := p.A.Label, p.B.Label
-	if c.A != c.B {
-		a, b = fmt.Sprint("sweep ", c.A.Sweep.ID), fmt.Sprint("sweep ", c.B.Sweep.ID)
-	}
-	switch direction := kindOf(metric).direction; {
+// verdict puts an outcome in words, with the names that sides gives to A and B.
+func verdict(d summary.Difference, sides func(summary.Difference) (a, b string)) string {
+	a, b := sides(d)
+	switch direction := d.B.Metric.Direction(); {
 	case d.Outcome == summary.TooFewSeeds:
 		return "too few seeds to tell"
 	case d.Outcome == summary.OtherData:
 		return "other data: not comparable"
 	case d.Outcome == summary.Incomplete:
 		return "no verdict: seeds without a number"
-	case !d.Judged() || d.Sign() == 0:
+	case d.Outcome != summary.Lower && d.Outcome != summary.Higher:
 		return string(d.Outcome)
-	case direction == 0:
+	case direction == metric.Neither:
 		return b + " is " + string(d.Outcome)
-	case direction == d.Sign():
+	case (direction == metric.Lower) == (d.Outcome == summary.Lower):
 		return b + " is better"
 	}
 	return a + " is better"
 }
 
-// Comparison lays out contrasts.
-func Comparison(c summary.Comparison, contrasts []Contrast) Table {
-	first := c.Pairs[0]
-	a, b, from := first.A.Label, first.B.Label, "From "+c.A.Name()+". "
-	varied := slices.ContainsFunc(c.Pairs, func(p summary.Pair) bool { return p.A.Label != a || p.B.Label != b })
-	if c.A != c.B {
-		a, b, from, varied = c.A.Name(), c.B.Name(), "", true
-	} else if varied {
-		a, b = "A", "B"
+// Verdicts has a row for each judged difference, which ends with the verdict.
+func Verdicts(title string, differences []summary.Difference, sweeps ...*summary.Summary) Table {
+	return verdicts(title, differences, summary.Difference.Labels, "A", "B", sweeps)
+}
+
+func verdicts(title string, differences []summary.Difference, sides func(summary.Difference) (a, b string), a, b string, sweeps []*summary.Summary) Table {
+	var names, pairs []string
+	for _, s := range sweeps {
+		if !slices.Contains(names, s.Name()) {
+			names = append(names, s.Name())
+		}
 	}
-	t := Table{
-		Title: "Comparison of " + a + " and " + b, Commands: commands(c.A, c.B),
-		Source: fmt.Sprintf("%sMean ± standard deviation over seeds; the difference is the second minus the first, with Welch's %.0f%% interval.", from, 100*summary.Confidence),
-		Header: Texts("Metric", "Dataset", "Method", a, b, "Seeds", "Difference", "Interval", "Verdict"),
+	t := Table{Title: title, Source: "From " + words.List(names) + ": mean ± standard deviation over seeds."}
+	t.drawOn(sweeps...)
+	t.Note("The difference is the second minus the first, paired where they share seeds and splits, with its 95% interval. " +
+		"The verdict needs p under 0.05 after Holm's correction over the lines between two rules.")
+	for i, d := range differences {
+		decimals := decimalsOf(d.B.Metric) + 1
+		x, y := measure(d.A), measure(d.B)
+		x.print(decimals)
+		y.print(decimals)
+		difference, interval, p := Absent, Absent, Absent
+		if x.Stat != nil && y.Stat != nil && d.Outcome != summary.OtherData {
+			difference = formatSigned(d.Estimate, decimals)
+		}
+		if d.Judged() {
+			interval, p = formatInterval(d.Interval, decimals), FormatNumber(d.P, 3)
+			if !d.TestSet {
+				t.Note(seedsNote)
+			}
+		}
+		first, second := d.Labels()
+		pairs = append(pairs, strings.Join(slices.Compact([]string{first, second}), " / "))
+		data := d.A.Cell.Data
+		t.Rows = append(t.Rows, Row{Rule: i > 0 && d.Family != differences[i-1].Family, Cells: append(
+			[]Cell{{Text: d.B.Metric.String()}, {Text: DataTitle(data), Notes: data.Notes}, {Text: pairs[i]}, x, y},
+			Texts(fmt.Sprintf("%d/%d", d.A.Stat().N, d.B.Stat().N), difference, interval, p, verdict(d, sides))...)})
 	}
-	for i, x := range contrasts {
-		t.Rows = append(t.Rows, Row{Cells: x.cells(c), Rule: i > 0 && x.Metric != contrasts[i-1].Metric})
-	}
-	if !varied {
+	t.Header = Texts("Metric", "Dataset", "Method", a, b, "Seeds", "Difference", "Interval", "p", "Verdict")
+	if len(slices.Compact(pairs)) == 1 && a == "A" { // the header can name the two
+		t.Header[3].Text, t.Header[4].Text = differences[0].Labels()
 		t.Header = slices.Delete(t.Header, 2, 3)
 		for i := range t.Rows {
 			t.Rows[i].Cells = slices.Delete(t.Rows[i].Cells, 2, 3)
 		}
 	}
-	t.Notes = []string{tallyVerdicts(contrasts)}
-	if c.A != c.B {
-		t.Notes = append(t.Notes, changes(c)...)
-	}
 	return t
 }
 
-func (x Contrast) cells(c summary.Comparison) []Cell {
-	d, decimals := x.difference, kindOf(x.Metric).decimals+1
-	side := func(s *summary.Summary, c summary.Cell) Cell {
-		cell := measure(c, x.Metric, s.Selector())
-		if cell.Stat != nil {
-			cell.Text = FormatStat(*cell.Stat, decimals)
-		}
-		return cell
+// Comparison lays out the differences of two methods or two sweeps.
+func Comparison(c summary.Comparison, differences []summary.Difference) Table {
+	if c.A == c.B {
+		return Verdicts("Comparison of methods", differences, c.A)
 	}
-	method, difference, interval := x.pair.A.Label, absent, absent
-	if x.pair.B.Label != method {
-		method += " / " + x.pair.B.Label
-	}
-	if d.A.N > 0 && d.B.N > 0 && d.Outcome != summary.OtherData {
-		difference = FormatSigned(d.Estimate, decimals)
-	}
-	if d.Judged() {
-		interval = FormatInterval(d.Interval, decimals)
-	}
-	data := c.A.Data[slices.IndexFunc(c.A.Data, func(d store.Data) bool { return d.Name == x.Dataset })]
-	return append(
-		[]Cell{{Text: x.Metric}, {Text: DataTitle(data), Notes: data.Notes}, {Text: method}, side(c.A, x.pair.A), side(c.B, x.pair.B)},
-		Texts(fmt.Sprintf("%d/%d", d.A.N, d.B.N), difference, interval, x.Verdict)...)
-}
-
-func tallyVerdicts(contrasts []Contrast) string {
-	judged, noise := 0, 0
-	for _, x := range contrasts {
-		if x.difference.Judged() {
-			judged++
-		}
-		if x.Outcome == summary.WithinNoise {
-			noise++
-		}
-	}
-	switch {
-	case judged == 0:
-		return "No difference can be judged: that takes the same data, at least two finished seeds on each side, and none that diverged."
-	case noise == judged:
-		return "Every difference that can be judged is within noise: its interval contains zero."
-	}
-	return fmt.Sprintf("Within noise, with zero inside the interval: %d of %s. Each is judged alone, so where nothing differs about one in %.0f still gets a verdict.",
-		noise, words.Count(judged, "difference"), 1/(1-summary.Confidence))
+	a, b := c.Sides(summary.Difference{})
+	t := verdicts("Comparison of sweeps", differences, c.Sides, a, b, []*summary.Summary{c.A, c.B})
+	t.Notes = append(t.Notes, changes(c)...)
+	return t
 }
 
 // changes says how the second sweep's runs differ from the first's.

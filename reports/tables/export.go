@@ -14,17 +14,18 @@ import (
 
 // A record is one cell of a table, for programs.
 type record struct {
-	Row      string       `json:"row"`
-	Column   string       `json:"column"`
-	Text     string       `json:"text"`
-	Mean     *store.Float `json:"mean,omitempty"`
-	SD       *store.Float `json:"sd,omitempty"`
-	N        int          `json:"n,omitempty"`
-	Diverged int          `json:"diverged,omitempty"`
-	Missing  int          `json:"missing,omitempty"`
-	Rank     Rank         `json:"rank,omitempty"`
-	Paper    string       `json:"paper,omitempty"`
-	Notes    []string     `json:"notes,omitempty"` // the cell's, its row's and its column's
+	Row       string       `json:"row"`
+	Column    string       `json:"column"`
+	Text      string       `json:"text"`
+	Mean      *store.Float `json:"mean,omitempty"`
+	SD        *store.Float `json:"sd,omitempty"`
+	N         int          `json:"n,omitempty"`
+	Diverged  int          `json:"diverged,omitempty"`
+	Missing   int          `json:"missing,omitempty"`
+	Collapsed int          `json:"collapsed,omitempty"`
+	Rank      Rank         `json:"rank,omitempty"`
+	Paper     string       `json:"paper,omitempty"`
+	Notes     []string     `json:"notes,omitempty"` // the cell's, its row's and its column's
 }
 
 func records(t Table) []record {
@@ -33,7 +34,7 @@ func records(t Table) []record {
 		for i := 1; i < len(row.Cells); i++ {
 			c, name, column := row.Cells[i], row.Cells[0], t.Header[i]
 			r := record{
-				Row: name.Text, Column: column.Text, Text: c.Text, Diverged: c.Diverged, Missing: c.Missing, Rank: c.Rank, Paper: c.Paper,
+				Row: name.Text, Column: column.Text, Text: c.Text, Diverged: c.Diverged, Missing: c.Missing, Collapsed: c.Collapsed, Rank: c.Rank, Paper: c.Paper,
 				Notes: slices.Concat(c.Notes, name.Notes, column.Notes),
 			}
 			if s := c.Stat; s != nil && s.N > 0 {
@@ -60,7 +61,7 @@ func writeJSON(w io.Writer, tables []Table) error {
 	}
 	objects := []object{}
 	for _, t := range tables {
-		objects = append(objects, object{t.ID, t.Title, t.Source, texts(t.Header)[1:], records(t), t.Notes, t.Commands})
+		objects = append(objects, object{t.ID, t.caption(), t.Source, texts(t.Header)[1:], records(t), t.Notes, t.Commands})
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
@@ -93,12 +94,12 @@ func tidy(tables []Table) [][]string {
 		}
 		return x.String()
 	}
-	lines := [][]string{{"table", "row", "column", "mean", "sd", "n", "diverged", "missing", "rank", "paper", "text", "notes", "source"}}
+	lines := [][]string{{"table", "row", "column", "mean", "sd", "n", "diverged", "missing", "rank", "paper", "text", "notes", "source", "collapsed"}}
 	for _, t := range tables {
 		for _, r := range records(t) {
 			lines = append(lines, []string{
 				t.ID, r.Row, r.Column, float(r.Mean), float(r.SD), strconv.Itoa(r.N), strconv.Itoa(r.Diverged), strconv.Itoa(r.Missing),
-				strconv.Itoa(int(r.Rank)), r.Paper, r.Text, strings.Join(r.Notes, " "), t.Source,
+				strconv.Itoa(int(r.Rank)), r.Paper, r.Text, strings.Join(r.Notes, " "), t.Source, strconv.Itoa(r.Collapsed),
 			})
 		}
 	}

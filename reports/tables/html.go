@@ -22,7 +22,7 @@ figure.table p { margin: .2em 0; font-size: .85em; opacity: .8 }
 func writeHTML(b *strings.Builder, l layout) {
 	b.WriteString("<figure class=\"table\">\n")
 	if l.Title != "" {
-		fmt.Fprintf(b, "<figcaption>%s</figcaption>\n", htmlText(l.Title))
+		fmt.Fprintf(b, "<figcaption>%s</figcaption>\n", htmlText(l.caption()))
 	}
 	if l.Source != "" {
 		fmt.Fprintf(b, "<p class=\"source\">%s</p>\n", htmlText(l.Source))
@@ -40,8 +40,8 @@ func writeHTML(b *strings.Builder, l layout) {
 		b.WriteString("</tr>\n")
 	}
 	b.WriteString("</tbody>\n</table>\n")
-	if len(l.Notes) > 0 {
-		fmt.Fprintf(b, "<p>%s</p>\n", htmlText(strings.Join(l.Notes, " ")))
+	if text := l.paragraph(); text != "" {
+		fmt.Fprintf(b, "<p>%s</p>\n", htmlText(text))
 	}
 	for i, note := range l.footnotes {
 		fmt.Fprintf(b, "<p><sup>%s</sup> %s</p>\n", mark(i), htmlText(note))

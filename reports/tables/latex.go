@@ -13,8 +13,7 @@ import (
 func writeLaTeX(b *strings.Builder, l layout) {
 	b.WriteString("% Needs \\usepackage{booktabs}; with graphicx, a wide table shrinks to fit.\n\\begin{table}[htbp]\n\\centering\n")
 	if l.Title != "" {
-		// LaTeX numbers the float itself.
-		fmt.Fprintf(b, "\\caption{%s}\n", latex(numberedTitle.ReplaceAllString(l.Title, "")))
+		fmt.Fprintf(b, "\\caption{%s}\n", latex(l.Title)) // LaTeX numbers the float itself
 	}
 	if l.ID != "" {
 		fmt.Fprintf(b, "\\label{tab:%s}\n", Slug(l.ID))
@@ -36,7 +35,7 @@ func writeLaTeX(b *strings.Builder, l layout) {
 		latexRow(b, row)
 	}
 	b.WriteString("\\bottomrule\n\\end{tabular}}\n\\par\\smallskip\\raggedright\\footnotesize\n")
-	if text := strings.TrimSpace(l.Source + " " + strings.Join(l.Notes, " ")); text != "" {
+	if text := strings.TrimSpace(l.Source + " " + l.paragraph()); text != "" {
 		fmt.Fprintf(b, "%s\\par\n", latex(text))
 	}
 	for i, note := range l.footnotes {

@@ -18,7 +18,6 @@ type layout struct {
 	rows      [][]spot // parallel to Rows
 	numeric   []bool   // by column; such columns are aligned right
 	footnotes []string // by mark
-	ranked    bool
 }
 
 // A spot is one place in a layout.
@@ -51,7 +50,6 @@ func lay(t Table) layout {
 			if published[i] {
 				spots = append(spots, spot{text: paper(c), published: true})
 			}
-			l.ranked = l.ranked || c.Rank != 0
 		}
 		return spots
 	}
@@ -64,6 +62,21 @@ func lay(t Table) layout {
 	}
 	return l
 }
+
+// sentences are the table's notes, after one that explains its ranks by the signs that a format gives them.
+func (l layout) sentences(best, second string) []string {
+	if l.Legend == nil {
+		return l.Notes
+	}
+	legend := best + " " + l.Legend[Best]
+	if l.Legend[Second] != "" {
+		legend += "; " + second + " " + l.Legend[Second]
+	}
+	return append([]string{legend + "."}, l.Notes...)
+}
+
+// paragraph joins the sentences, for a format that has bold and underlined text.
+func (l layout) paragraph() string { return strings.Join(l.sentences("Bold:", "underlined:"), " ") }
 
 // footnote returns the marks of some notes, and letters those that are new.
 func (l *layout) footnote(notes []string, known map[string]string) string {
@@ -87,7 +100,7 @@ func (l *layout) mostlyNumbers(column int) bool {
 		switch text := row[column].text; {
 		case number.MatchString(text):
 			lead += 2
-		case text != "" && text != absent && text != diverged:
+		case text != "" && text != Absent && text != diverged && text != notReached:
 			lead--
 		}
 	}
@@ -118,6 +131,7 @@ func Line(text string) string {
 
 // The texts of cells without a number.
 const (
-	absent   = "–"
-	diverged = "diverged"
+	Absent     = "–"
+	diverged   = "diverged"
+	notReached = "never"
 )

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
 )
 
 var (
@@ -28,25 +31,14 @@ func MarkdownCode(command string) string { return "    " + Line(command) + "\n" 
 
 func writeMarkdown(b *strings.Builder, l layout) {
 	if l.Title != "" {
-		fmt.Fprintf(b, "**%s**\n\n", Markdown(strings.TrimSpace(l.Title)))
+		fmt.Fprintf(b, "**%s**\n\n", Markdown(strings.TrimSpace(l.caption())))
 	}
 	if l.Source != "" {
 		fmt.Fprintf(b, "%s\n\n", Markdown(l.Source))
 	}
-	markdownRow(b, l.header)
-	for _, numeric := range l.numeric {
-		if numeric {
-			b.WriteString("|--:")
-		} else {
-			b.WriteString("|:--")
-		}
-	}
-	b.WriteString("|\n")
-	for _, row := range l.rows {
-		markdownRow(b, row)
-	}
-	if len(l.Notes) > 0 {
-		fmt.Fprintf(b, "\n%s\n", Markdown(strings.Join(l.Notes, " ")))
+	b.WriteString(l.draw(renderer.NewMarkdown(), tw.PaddingDefault, func(s spot, _ int) string { return markdownCell(s) }))
+	if text := l.paragraph(); text != "" {
+		fmt.Fprintf(b, "\n%s\n", Markdown(text))
 	}
 	for i, note := range l.footnotes {
 		fmt.Fprintf(b, "\n<sup>%s</sup> %s\n", mark(i), Markdown(note))
@@ -56,21 +48,18 @@ func writeMarkdown(b *strings.Builder, l layout) {
 	}
 }
 
-func markdownRow(b *strings.Builder, row []spot) {
-	for _, s := range row {
-		text := Markdown(s.text)
-		switch {
-		case s.rank == Best:
-			text = "**" + text + "**"
-		case s.rank == Second:
-			text = "<ins>" + text + "</ins>" // GitHub strips <u>
-		case s.published && text != "":
-			text = "*" + text + "*"
-		}
-		if s.marks != "" {
-			text += "<sup>" + s.marks + "</sup>"
-		}
-		b.WriteString("| " + text + " ")
+func markdownCell(s spot) string {
+	text := Markdown(s.text)
+	switch {
+	case s.rank == Best:
+		text = "**" + text + "**"
+	case s.rank == Second:
+		text = "<ins>" + text + "</ins>" // GitHub strips <u>
+	case s.published && text != "":
+		text = "*" + text + "*"
 	}
-	b.WriteString("|\n")
+	if s.marks != "" {
+		text += "<sup>" + s.marks + "</sup>"
+	}
+	return text
 }

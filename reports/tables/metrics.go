@@ -1,66 +1,41 @@
 package tables
 
 import (
-	"strings"
+	"cmp"
 
-	"github.com/rmfbench/rmfbench/geometry"
-	"github.com/rmfbench/rmfbench/reports/summary"
+	"github.com/rmfbench/rmfbench/internal/metric"
 )
 
-// A metricKind says how a metric is presented.
-type metricKind struct {
-	title     string
-	direction int // as in a panel
-	decimals  int
-	note      string
+// A presentation says how a metric is printed, where the usual way will not do.
+type presentation struct {
+	decimals int // otherwise 3
+	note     string
 }
 
-var metricKinds = map[string]metricKind{
-	"mmd": {"MMD (↓) at 1 NFE", -1, 3,
-		"The floor is what a perfect sampler scores, and noise is what learning nothing scores."},
-	"mmd_fine": {"Fine-scale MMD (↓) at 1 NFE", -1, 3,
-		"The kernel is exp(−λd²) with λ = 100 in one or two dimensions and 10 above. It sees what λ = 1 blurs."},
-	"mmd_marginal": {"Marginal MMD (↓) at 1 NFE", -1, 3,
-		"The kernel is the mean over angles of exp(−d²), which is blind to their correlation."},
-	"nll": {"Test NLL (↓) in nats", -1, 2,
-		"The divergence is taken within the tangent space. EMF, RCT and the authors' network on a torus have no likelihood."},
-	"in_band": {"Share of samples inside the band (↑)", 1, 3,
-		"In high dimensions, uniform noise has nearly the MMD of the data, but this share tells them apart."},
-	"epochs_to_converge": {"Epochs to converge", 0, 1,
-		"Epochs (steps × batch / training points) until the validation MMD came within 10% of its final value. A model that learns little also converges early."},
-	"memorisation": {"Chance that a sample is nearer to the training set than a test point is", 0, 2,
+var presentations = map[metric.Metric]presentation{
+	metric.MMD:         {note: "The floor is what a perfect sampler scores, and noise is what learning nothing scores."},
+	metric.MMDFine:     {note: "The kernel is exp(−λd²) with λ = 100 in one or two dimensions and 10 above. It sees what λ = 1 blurs."},
+	metric.MMDMarginal: {note: "The kernel is the mean over angles of exp(−d²), which is blind to their correlation."},
+	metric.MMDScaled:   {note: "The kernel's widths follow the data. The floor is what a perfect sampler scores, and noise is what learning nothing scores."},
+	metric.NNAccuracy: {note: "The share of pooled samples and test points whose nearest neighbour is of their own kind. " +
+		"Real data scores about 0.5, and a poor model up to 1."},
+	metric.NLL:      {2, "In nats. The divergence is taken within the tangent space. Some methods have no likelihood."},
+	metric.NLLNovel: {2, "In nats, over the test points that have no twin in training. Twins can make an NLL as low as one likes."},
+	metric.InBand:   {note: "In high dimensions, uniform noise has nearly the MMD of the data, but this share tells them apart."},
+	metric.EpochsToConverge: {1, "Epochs (steps × batch / training points) until the validation MMD came within 10% of its final value. " +
+		"A model that learns little also converges early."},
+	metric.Memorisation: {2, "The chance that a sample is nearer to the training set than a test point is. " +
 		"New data scores 0.5, a blurred model less, and copies of the training set up to 1."},
-	"cosine_mean":    {"Mean cosine between the gradients of the two loss terms", 0, 3, ""},
-	"conflict_share": {"Share of steps in which the two gradients conflict", 0, 3, "A conflict is a negative cosine."},
-	summary.Speed:    {"Training steps per second (↑)", 1, 1, ""},
+	metric.CosineMean:      {note: "The cosine is between the gradients of the two terms of the loss."},
+	metric.ConflictShare:   {note: "A conflict is a negative cosine between the gradients of the two terms of the loss."},
+	metric.StepsPerSecond:  {decimals: 1},
+	metric.SampleSeconds:   {decimals: 7},
+	metric.TrainingSeconds: {decimals: 1},
 }
 
-var references = []struct{ label, suffix string }{
-	{"Floor (training points)", "_floor"},
-	{"Noise (uniform points)", "_noise"},
-}
+func decimalsOf(m metric.Metric) int { return cmp.Or(presentations[m.Plain()].decimals, 3) }
 
-// reference is a column's floor or noise. The NLL of uniform points is the log volume.
-func reference(s *summary.Summary, c column, suffix string) (float64, bool) {
-	if c.metric+suffix != "nll_noise" {
-		return s.Reference(c.data.Name, c.metric+suffix)
-	}
-	m, err := geometry.New(c.data.Manifold, c.data.Ambient)
-	if err != nil || c.data.Manifold == "euclidean" {
-		return 0, false
-	}
-	return -m.LogPrior(make([]float64, m.Ambient())), true
-}
-
-func isMMD(metric string) bool { return strings.HasPrefix(strings.TrimPrefix(metric, "val_"), "mmd") }
-
-// kindOf also covers the variants of MMD, and metrics that it does not know.
-func kindOf(metric string) metricKind {
-	if kind, ok := metricKinds[metric]; ok {
-		return kind
-	}
-	if isMMD(metric) {
-		return metricKind{title: metric, direction: -1, decimals: 3}
-	}
-	return metricKind{title: metric, decimals: 3}
+// heading is a metric's title, with an arrow towards its better values.
+func heading(m metric.Metric) string {
+	return m.Title() + map[metric.Direction]string{metric.Lower: " (↓)", metric.Higher: " (↑)"}[m.Direction()]
 }

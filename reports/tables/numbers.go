@@ -15,16 +15,16 @@ func FormatNumber(x float64, decimals int) string {
 	return strconv.FormatFloat(x, 'f', decimals, 64)
 }
 
-// FormatStat prints "mean ± sd", or the mean alone for one seed.
-func FormatStat(s summary.Stat, decimals int) string {
+// formatStat prints "mean ± sd", or the mean alone for one seed.
+func formatStat(s summary.Stat, decimals int) string {
 	if s.N < 2 || !s.Finite() {
 		return FormatNumber(s.Mean, decimals)
 	}
 	return FormatNumber(s.Mean, decimals) + " ± " + FormatNumber(s.SD, decimals)
 }
 
-// FormatSigned is FormatNumber with a sign before positive numbers too.
-func FormatSigned(x float64, decimals int) string {
+// formatSigned is FormatNumber with a sign before positive numbers too.
+func formatSigned(x float64, decimals int) string {
 	text := FormatNumber(x, decimals)
 	if x > 0 && text[0] != '+' {
 		return "+" + text
@@ -32,7 +32,7 @@ func FormatSigned(x float64, decimals int) string {
 	return text
 }
 
-// FormatInterval prints the limits of a difference.
-func FormatInterval(i summary.Interval, decimals int) string {
-	return FormatSigned(i.Low, decimals) + " to " + FormatSigned(i.High, decimals)
+// formatInterval prints the limits of a difference.
+func formatInterval(i summary.Interval, decimals int) string {
+	return formatSigned(i.Low, decimals) + " to " + formatSigned(i.High, decimals)
 }

@@ -2,7 +2,6 @@ package tables
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,91 +11,39 @@ import (
 	"github.com/rmfbench/rmfbench/store"
 )
 
-// A settingsColumn is a dataset, and the sweep that its settings come from.
-type settingsColumn struct {
-	sweep *summary.Summary
-	data  store.Data
-}
-
-// numberedSettings makes Table 10 or 11. These span experiments, so each dataset's
-// column comes from the latest sweep that offers the table and has that dataset.
-func numberedSettings(c *summary.Catalog, n int, o Options) ([]Table, error) {
-	var columns []settingsColumn
-	seen := map[string]bool{}
-	for _, sweep := range c.Sweeps {
-		if seen[sweep.Experiment] || !c.ForTable(n)(sweep) {
-			continue
-		}
-		s, err := c.Load(sweep)
-		if err != nil {
-			return nil, err
-		}
-		part := Part(n, s)
-		if part == nil {
-			continue
-		}
-		seen[sweep.Experiment] = true
-		for _, d := range part.Data {
-			if !slices.ContainsFunc(columns, func(c settingsColumn) bool { return c.data.Name == d.Name }) {
-				columns = append(columns, settingsColumn{part, d})
-			}
-		}
-	}
-	order := strings.Fields(publishedSettings.columns)
-	place := func(c settingsColumn) uint { return uint(slices.Index(order, c.data.Name)) } // others last
-	slices.SortStableFunc(columns, func(a, b settingsColumn) int { return cmp.Compare(place(a), place(b)) })
-	t := settingsTable(columns, o)
-	t.ID, t.Title = fmt.Sprintf("%d-settings", n), fmt.Sprintf("Table %d. Settings of the runs %s", n, recipes[n].subject)
-	return []Table{t}, nil
-}
-
-// Settings tabulates the settings that a sweep's reported runs had, by dataset.
-func Settings(s *summary.Summary) Table {
-	part := s.Only(func(c summary.Cell, _ store.Data) bool { return builtIn(c) })
-	var columns []settingsColumn
-	for _, d := range part.Data {
-		columns = append(columns, settingsColumn{part, d})
-	}
-	t := settingsTable(columns, Options{})
-	t.ID, t.Title = "settings", "Settings of the runs"
-	return t
-}
-
 // leadingSettings come first, under names for readers. Others go by their keys.
 var leadingSettings = []struct{ key, label string }{
-	{"coordinates", "Coordinates"}, {"network.kind", "Network"}, {"network.layers", "Layers"}, {"network.width", "Width"},
+	{"size", SizeRow}, {"coordinates", "Coordinates"}, {"network.kind", "Network"}, {"network.layers", "Layers"}, {"network.width", "Width"},
 	{"train.lr", "Learning rate"}, {"train.weight_decay", "Weight decay"}, {"train.batch", "Batch size"},
 	{"train.equal", "Share with r = t"}, {"train.steps", "Steps"}, {"epochs", "Epochs"},
 }
 
-func settingsTable(columns []settingsColumn, o Options) Table {
+// Settings tabulates the settings that the reported runs had, with a column for each dataset
+// of each part. published gives the figure to set beside a row's key on a dataset, if not nil.
+func Settings(published func(key, dataset string) string, parts ...*summary.Summary) Table {
 	t := Table{
-		Source: "Read from the stored runs of the sweep named in each column.", Header: Texts("Setting"),
-		Notes: []string{"All runs use AdamW with a cosine schedule. Epochs are steps × batch / training points. A setting is left out for the methods that do not read it."},
+		ID: "settings", Title: "Settings of the runs", Source: "Read from the stored runs of the sweep named in each column.", Header: Texts("Setting"),
+		Notes: []string{"Epochs are steps × batch / training points. A setting is left out for the methods that do not read it."},
 	}
-	sweeps, sizes := Texts("Sweep"), Texts("Dataset size")
-	var parts []*summary.Summary
-	values := make([]map[string]*tally, len(columns))
-	keys := map[string]bool{}
-	for i, c := range columns {
-		t.Header = append(t.Header, Cell{Text: DataTitle(c.data), Notes: c.data.Notes})
-		sweeps = append(sweeps, Cell{Text: fmt.Sprintf("%d (%s)", c.sweep.Sweep.ID, c.sweep.Sweep.Experiment)})
-		sizes = append(sizes, sizeCell(c.data, o))
-		parts, t.Sweeps = append(parts, c.sweep), append(t.Sweeps, c.sweep.Sweep)
-		values[i] = c.tallies()
-		for key := range values[i] {
-			keys[key] = true
+	t.drawOn(parts...)
+	var names []string
+	var values []map[string]*tally
+	sweeps, keys := Texts("Sweep"), map[string]*tally{}
+	for _, s := range parts {
+		for _, d := range s.Data {
+			t.Header = append(t.Header, Cell{Text: DataTitle(d), Notes: d.Notes})
+			sweeps = append(sweeps, Cell{Text: s.ID()})
+			names, values = append(names, d.Name), append(values, tallies(s.On(d).Cells))
+			maps.Copy(keys, values[len(values)-1])
 		}
 	}
-	t.Commands = commands(parts...)
 	t.Add(sweeps...)
-	t.Add(sizes...)
 	add := func(key, label string, rule bool) {
 		row := Texts(label)
-		for i, c := range columns {
+		for i, name := range names {
 			cell := values[i][key].cell()
-			if o.Paper {
-				cell.Paper = publishedSettings.at(key, c.data.Name)
+			if published != nil {
+				cell.Paper = published(key, name)
 			}
 			row = append(row, cell)
 		}
@@ -104,38 +51,37 @@ func settingsTable(columns []settingsColumn, o Options) Table {
 		delete(keys, key)
 	}
 	for i, s := range leadingSettings {
-		add(s.key, s.label, i == 0)
+		add(s.key, s.label, i == 1)
 	}
 	for i, key := range slices.Sorted(maps.Keys(keys)) {
 		add(key, key, i == 0)
 	}
-	if slices.ContainsFunc(sizes, func(c Cell) bool { return c.Paper != "" }) {
-		t.Notes = append(t.Notes, `The “paper” columns are the settings of Zhong et al. (arXiv 2603.10718).`, publishedSettings.caveat)
-	}
 	return t
 }
 
-// tallies collects each setting's values over the column's methods.
-func (c settingsColumn) tallies() map[string]*tally {
+// tallies collects each setting's values over the cells of one dataset.
+func tallies(cells []summary.Cell) map[string]*tally {
 	all := map[string]*tally{}
-	for _, cell := range c.sweep.Cells {
-		if cell.Dataset != c.data.Name || cell.Settings() == nil {
-			continue
+	for _, c := range cells {
+		settings := map[string]any{"size": sizeCell(c.Data).Text, "coordinates": c.Data.Ambient}
+		if !c.Outside {
+			maps.Copy(settings, c.First().Settings)
 		}
-		settings := maps.Clone(cell.Settings())
-		settings["coordinates"] = c.data.Ambient
 		if steps, trains := settings["train.steps"].(float64); trains {
+			if budget, _ := settings["train.budget"].(float64); budget > 0 {
+				steps = float64(c.First().Steps)
+			}
 			batch, _ := settings["train.batch"].(float64)
-			settings["epochs"] = FormatNumber(steps*batch/float64(c.data.Train), 1)
+			settings["train.steps"], settings["epochs"] = steps, FormatNumber(steps*batch/float64(c.Data.Train), 1)
 		}
 		for key, value := range settings {
-			if strings.HasPrefix(key, "score.") || strings.HasPrefix(key, "guidance.") && len(c.data.Classes) == 0 {
+			if key == "command" || strings.HasPrefix(key, "score.") || strings.HasPrefix(key, "guidance.") && len(c.Data.Classes) == 0 {
 				continue
 			}
 			if all[key] == nil {
 				all[key] = &tally{users: map[string][]string{}}
 			}
-			all[key].add(setting(value), cell.Label)
+			all[key].add(words.WithoutPaths(setting(value)), c.Label())
 		}
 	}
 	return all
@@ -157,7 +103,7 @@ func (t *tally) add(value, label string) {
 // cell shows the commonest value, and footnotes the others.
 func (t *tally) cell() Cell {
 	if t == nil {
-		return Cell{Text: absent}
+		return Cell{Text: Absent}
 	}
 	cell := Cell{Text: slices.MaxFunc(t.values, func(a, b string) int { return cmp.Compare(len(t.users[a]), len(t.users[b])) })}
 	var others []string
@@ -175,7 +121,7 @@ func (t *tally) cell() Cell {
 // setting prints a setting's value, which may be absent.
 func setting(value any) string {
 	if value == nil {
-		return absent
+		return Absent
 	}
 	return store.SettingText(value)
 }

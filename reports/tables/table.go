@@ -5,6 +5,7 @@ package tables
 import (
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
@@ -18,11 +19,13 @@ type Table struct {
 	// ID names a report's table, such as "2-mmd_marginal". The CSV of such tables
 	// has a line per cell; that of a table without one is its grid.
 	ID     string
+	Number string // such as "Table 2b", if it has one
 	Title  string
 	Source string // a sentence that says where the numbers come from
 	Header []Cell
 	Rows   []Row
-	Notes  []string // sentences about the whole table
+	Notes  []string        // sentences about the whole table
+	Legend map[Rank]string // what its ranks mean
 	// Commands would run what the table lacks.
 	Commands []string
 	Sweeps   []store.Sweep // those that it draws on
@@ -45,16 +48,15 @@ const (
 
 // A Cell is a text, and what travels with it.
 type Cell struct {
-	Text     string
-	Stat     *summary.Stat // the unrounded number behind Text, if any
-	Diverged int           // seeds that Stat leaves out,
-	Missing  int           // for either reason
-	Rank     Rank
-	Paper    string   // the published figure, which is printed in a column of its own
-	Notes    []string // caveats, printed as footnotes; equal ones share a mark
-	Link     string   // a relative address, in HTML only
-
-	partial bool // some finished seeds lack the number
+	Text      string
+	Stat      *summary.Stat // the unrounded number behind Text, if any
+	Diverged  int           // seeds that Stat leaves out,
+	Missing   int           // for either reason
+	Collapsed int           // seeds in Stat that ended at noise level
+	Rank      Rank
+	Paper     string   // the published figure, which is printed in a column of its own
+	Notes     []string // caveats, printed as footnotes; equal ones share a mark
+	Link      string   // a relative address, in HTML only
 }
 
 // Texts makes plain cells.
@@ -71,6 +73,21 @@ func (t *Table) Add(cells ...Cell) { t.Rows = append(t.Rows, Row{Cells: cells}) 
 
 // AddText appends a row of plain cells.
 func (t *Table) AddText(texts ...string) { t.Add(Texts(texts...)...) }
+
+// Note adds a sentence to the Notes, unless it is empty or there already.
+func (t *Table) Note(sentence string) {
+	if sentence != "" && !slices.Contains(t.Notes, sentence) {
+		t.Notes = append(t.Notes, sentence)
+	}
+}
+
+// caption is the title, after any number.
+func (t Table) caption() string {
+	if t.Number == "" {
+		return t.Title
+	}
+	return t.Number + ". " + t.Title
+}
 
 var writers = map[string]func(io.Writer, []Table) error{
 	"text": each(writeText), "markdown": each(writeMarkdown), "latex": each(writeLaTeX), "html": each(writeHTML),
@@ -104,10 +121,7 @@ func each(write func(*strings.Builder, layout)) func(io.Writer, []Table) error {
 	}
 }
 
-var (
-	numberedTitle = regexp.MustCompile(`^Table \d+[a-z]?\. `)
-	unsafeInName  = regexp.MustCompile(`[^a-z0-9]+`)
-)
+var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // Slug reduces a name to what any file system, address or LaTeX label takes.
 func Slug(name string) string {

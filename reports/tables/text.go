@@ -1,10 +1,13 @@
 package tables
 
 import (
+	"fmt"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
 )
 
 // textWidth is where sentences wrap. Rows and commands never do.
@@ -13,28 +16,18 @@ const textWidth = 100
 var rankSigns = map[Rank]string{Best: "*", Second: "+"}
 
 func writeText(b *strings.Builder, l layout) {
-	wrap(b, "", l.Title)
+	wrap(b, "", l.caption())
 	wrap(b, "", l.Source)
 	if l.Title != "" || l.Source != "" {
 		b.WriteByte('\n')
 	}
-	lines, width := alignText(l)
-	rule := strings.Repeat("─", width) + "\n"
-	b.WriteString(lines[0] + rule)
-	for i, row := range l.Rows {
-		if row.Rule && i > 0 {
-			b.WriteString(rule)
-		}
-		b.WriteString(lines[i+1])
-	}
-	if l.ranked || len(l.Notes)+len(l.footnotes)+len(l.Commands) > 0 {
+	writeGrid(b, l)
+	sentences := l.sentences(rankSigns[Best], rankSigns[Second])
+	if len(sentences)+len(l.footnotes)+len(l.Commands) > 0 {
 		b.WriteByte('\n')
 	}
-	if l.ranked {
-		b.WriteString("* best, + second best.\n")
-	}
-	for _, note := range l.Notes {
-		wrap(b, "", note)
+	for _, sentence := range sentences {
+		wrap(b, "", sentence)
 	}
 	for i, note := range l.footnotes {
 		wrap(b, "["+mark(i)+"] ", note)
@@ -44,53 +37,64 @@ func writeText(b *strings.Builder, l layout) {
 	}
 }
 
-// alignText pads the header and the rows into lines. Signs and marks hang to the
-// right of a column of numbers, so that its digits stay aligned.
-func alignText(l layout) (lines []string, width int) {
-	grid := append([][]spot{l.header}, l.rows...)
-	texts, tails := make([]int, len(l.header)), make([]int, len(l.header))
-	for _, row := range grid {
+// writeGrid writes the header and the rows. Signs and marks hang to the right of a
+// column of numbers, so that its digits stay aligned.
+func writeGrid(b *strings.Builder, l layout) {
+	tails := make([]int, len(l.header))
+	for _, row := range append([][]spot{l.header}, l.rows...) {
 		for i, s := range row {
-			text, tail := splitSpot(s, l.numeric[i])
-			texts[i], tails[i] = max(texts[i], displayWidth(text)), max(tails[i], len(tail))
-		}
-	}
-	for _, row := range grid {
-		var line strings.Builder
-		for i, s := range row {
-			text, tail := splitSpot(s, l.numeric[i])
-			pad := strings.Repeat(" ", texts[i]-displayWidth(text))
 			if l.numeric[i] {
-				line.WriteString(pad + text + tail + strings.Repeat(" ", tails[i]-len(tail)+2))
-			} else {
-				line.WriteString(text + pad + "  ")
+				tails[i] = max(tails[i], len(s.tail()))
 			}
 		}
-		lines = append(lines, strings.TrimRight(line.String(), " ")+"\n")
 	}
-	for i := range texts {
-		width += texts[i] + tails[i] + 2
+	bare := renderer.NewBlueprint(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{
+		Separators: tw.Separators{BetweenColumns: tw.Off}, Lines: tw.Lines{ShowHeaderLine: tw.On},
+	}})
+	lines := strings.Split(l.draw(bare, tw.Padding{Right: "  ", Overwrite: true}, func(s spot, column int) string {
+		return fmt.Sprintf("%s%-*s", Line(s.text), tails[column], s.tail())
+	}), "\n")
+	lines[1] = strings.TrimSuffix(lines[1], "──") // the last column's padding
+	for i, line := range lines[:len(lines)-1] {
+		if row := i - 2; row > 0 && l.Rows[row].Rule {
+			b.WriteString(lines[1] + "\n") // tablewriter rules every row or none
+		}
+		b.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
-	return lines, max(width-2, 0)
 }
 
-func splitSpot(s spot, hang bool) (text, tail string) {
-	tail = rankSigns[s.rank]
-	if s.marks != "" {
-		tail += "[" + s.marks + "]"
+func (s spot) tail() string {
+	if s.marks == "" {
+		return rankSigns[s.rank]
 	}
-	if hang {
-		return Line(s.text), tail
-	}
-	return Line(s.text) + tail, ""
+	return rankSigns[s.rank] + "[" + s.marks + "]"
 }
 
-// displayWidth counts terminal columns.
-func displayWidth(text string) int {
-	if utf8.RuneCountInString(text) == len(text) {
-		return len(text)
+// draw has tablewriter lay out the grid, a line to a row. It escapes nothing, so cell must.
+func (l layout) draw(r tw.Renderer, padding tw.Padding, cell func(s spot, column int) string) string {
+	alignment := tw.MakeAlign(len(l.header), tw.AlignLeft)
+	for i, numeric := range l.numeric {
+		if numeric {
+			alignment[i] = tw.AlignRight
+		}
 	}
-	return twwidth.Width(text)
+	var b strings.Builder
+	table := tablewriter.NewTable(&b, tablewriter.WithRenderer(r), tablewriter.WithAlignment(alignment), tablewriter.WithPadding(padding),
+		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithTrimSpace(tw.Off), tablewriter.WithTrimLine(tw.Off), tablewriter.WithEastAsian(tw.Off))
+	spell := func(row []spot) []string {
+		texts := make([]string, len(row))
+		for i, s := range row {
+			texts[i] = cell(s, i)
+		}
+		return texts
+	}
+	table.Header(spell(l.header))
+	for _, row := range l.rows {
+		_ = table.Append(spell(row)) // strings always convert,
+	}
+	_ = table.Render() // and a Builder takes all
+	return b.String()
 }
 
 // wrap writes a paragraph after a prefix, and indents its further lines as far.
@@ -104,7 +108,7 @@ func wrap(b *strings.Builder, prefix, text string) {
 	for i, word := range words {
 		switch {
 		case i == 0:
-		case used+1+displayWidth(word) > textWidth:
+		case used+1+twwidth.Width(word) > textWidth:
 			b.WriteString("\n" + strings.Repeat(" ", len(prefix)))
 			used = len(prefix)
 		default:
@@ -112,7 +116,7 @@ func wrap(b *strings.Builder, prefix, text string) {
 			used++
 		}
 		b.WriteString(word)
-		used += displayWidth(word)
+		used += twwidth.Width(word)
 	}
 	b.WriteByte('\n')
 }

@@ -45,7 +45,7 @@ func awkward() Table {
 func TestUsersTextStaysText(t *testing.T) {
 	for format, wants := range map[string][]string{
 		"text":     {"<script>|x", "two lines"},
-		"markdown": {`| &lt;script&gt;\|x |`, "| a_b% |", `\[x\] \*y\*`},
+		"markdown": {`| &lt;script&gt;\|x  `, "| a_b%  ", `\[x\] \*y\*`},
 		"html":     {"<td>&lt;script&gt;|x</td>"},
 		"latex":    {`$<$script$>$$|$x &`, `a\_b\% &`, `$\alpha$$\beta$ \'{e} {[}U+5730{]}`, "-{}-set", `\textbf{$-$1.5 $\pm$ 0.2}`},
 	} {
@@ -65,7 +65,7 @@ func TestUsersTextStaysText(t *testing.T) {
 }
 
 func TestTextLayout(t *testing.T) {
-	table := Table{Title: "Title", Header: Texts("Method", "Fire"), Commands: []string{"bench run x"}}
+	table := Table{Title: "Title", Header: Texts("Method", "Fire"), Commands: []string{"bench run x"}, Legend: map[Rank]string{Best: "best", Second: "second best"}}
 	table.Add(Cell{Text: "αRMF"}, Cell{Text: "0.5", Rank: Best, Paper: "0.4"})
 	table.Rows = append(table.Rows, Row{Rule: true, Cells: []Cell{{Text: "地震", Notes: []string{"Why."}}, {Text: "10.5", Notes: []string{"Why."}}}})
 	const want = `Title
@@ -76,7 +76,7 @@ Method   Fire     paper
 ───────────────────────
 地震[a]  10.5[a]
 
-* best, + second best.
+* best; + second best.
 [a] Why.
 To run what is missing: bench run x
 `

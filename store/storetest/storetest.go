@@ -3,15 +3,19 @@
 package storetest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/internal/stream"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -19,12 +23,17 @@ import (
 // Scorer is the Scorer of every synthetic run.
 const Scorer = "synthetic"
 
+// TrialSeed is the seed of every trial.
+const TrialSeed = 1000
+
 // A Dataset is a synthetic one. Without a Manifold it lies on the 2-sphere.
 type Dataset struct {
 	Name, Manifold string
 	Ambient        int
 	Classes        []string
 	Notes          []string
+	Paper          bool
+	Split          string
 }
 
 // A Spec plans a run for each dataset, method, row, variant and seed. Every field has a default.
@@ -36,14 +45,18 @@ type Spec struct {
 	Rows, Variants  []string          // none
 	Seeds           []int64           // 0, 1 and 2
 	Tables, Figures []int
+	Overrides       []string
+	// Tuned gives each variant a trial with the seed TrialSeed, and marks its other entries as Tuned.
+	Tuned   bool
+	Resplit bool // gives each seed a split of its own
 	// Metrics names what each run measures, with values that depend on its key:
-	// mmd, mmd_fine, val_mmd and val_mmd_fine. Those that start with "mmd" also get
+	// mmd, mmd_fine, val_mmd and val_mmd_fine. The distances on the test set also get
 	// a floor of 0.05 and a noise level of 0.5.
 	Metrics []string
 	Points  int // in each run's curves "loss" and "cosine"; none
 	Samples int // for each run, and test points for each dataset; none
-	// Edit may change a run before it is stored: its Status, Error, Metrics, Settings
-	// or Provenance, say. A Running run stays claimed until the store is closed, and
+	// Edit may change a run before it is stored: its Status, Error, Metrics, Jackknife,
+	// Settings or Provenance, say. A Running run stays claimed until the store is closed, and
 	// one whose Status is empty is planned but not begun.
 	Edit func(e *store.Entry, r *store.Run, curves store.Curves)
 }
@@ -70,16 +83,24 @@ func Fill(t testing.TB, st *store.Store, spec Spec) store.Sweep {
 }
 
 // Write stores a sweep with its data and runs. Specs that plan the same dataset,
-// method, row, variant and seed share that run, which stays as it was first stored.
+// method, row, variant, seed and overrides share that run, which stays as it was first stored.
 func Write(st *store.Store, spec Spec) (store.Sweep, error) {
 	spec.setDefaults()
-	sweep := store.Sweep{Experiment: spec.Experiment, Command: "bench run " + spec.Experiment, Tables: spec.Tables, Figures: spec.Figures, Select: "mmd"}
+	sweep := store.Sweep{Experiment: spec.Experiment, Command: "bench run " + spec.Experiment, Tables: spec.Tables, Figures: spec.Figures, Scorer: Scorer, Overrides: spec.Overrides}
 	for _, dataset := range spec.Datasets {
-		data, manifold, err := spec.writeData(st, dataset)
+		saved := map[string]store.Data{}
+		manifold, err := geometry.BuiltIn().New(cmp.Or(dataset.Manifold, "sphere"), cmp.Or(dataset.Ambient, 3))
 		if err != nil {
 			return sweep, err
 		}
-		for _, e := range spec.entries(data) {
+		for _, e := range spec.entries(dataset.Name) {
+			data, known := saved[e.Data]
+			if !known {
+				if data, err = spec.writeData(st, dataset, e.Data, manifold); err != nil {
+					return sweep, err
+				}
+				saved[e.Data] = data
+			}
 			if err := spec.writeRun(st, &e, data, manifold); err != nil {
 				return sweep, err
 			}
@@ -112,7 +133,11 @@ func hash(parts ...any) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", parts)))[:32]
 }
 
-func (s *Spec) entries(data store.Data) (entries []store.Entry) {
+func (s *Spec) entries(dataset string) (entries []store.Entry) {
+	seeds := s.Seeds
+	if s.Tuned {
+		seeds = append([]int64{TrialSeed}, seeds...)
+	}
 	for _, method := range s.Methods {
 		label, ok := s.Labels[method]
 		if !ok {
@@ -120,9 +145,16 @@ func (s *Spec) entries(data store.Data) (entries []store.Entry) {
 		}
 		for _, row := range s.Rows {
 			for _, variant := range s.Variants {
-				for _, seed := range s.Seeds {
-					entries = append(entries, store.Entry{Run: hash(data.Key, method, row, variant, seed),
-						Method: method, Dataset: data.Name, Seed: seed, Data: data.Key, Label: label, Row: row, Variant: variant})
+				for _, seed := range seeds {
+					e := store.Entry{Method: method, Dataset: dataset, Seed: seed, Data: hash("split", dataset), Label: label, Row: row, Variant: variant}
+					if e.Trial, e.Tuned = s.Tuned && seed == TrialSeed, s.Tuned && seed != TrialSeed; s.Resplit {
+						e.Data = hash(e.Data, seed)
+					}
+					e.Run = hash(e.Data, method, row, variant, seed)
+					if s.Overrides != nil {
+						e.Run = hash(e.Run, s.Overrides)
+					}
+					entries = append(entries, e)
 				}
 			}
 		}
@@ -133,31 +165,25 @@ func (s *Spec) entries(data store.Data) (entries []store.Entry) {
 func (s *Spec) references() map[string]float64 {
 	references := map[string]float64{}
 	for _, name := range s.Metrics {
-		if strings.HasPrefix(name, "mmd") && !strings.Contains(name, "_nfe") {
-			references[name+"_floor"], references[name+"_noise"] = 0.05, 0.5
+		if m := metric.Parse(name); m.Distance() && m.Split == metric.Test {
+			references[m.Of(metric.Floor).String()], references[m.Of(metric.Noise).String()] = 0.05, 0.5
 		}
 	}
 	return references
 }
 
-func (s *Spec) writeData(st *store.Store, d Dataset) (store.Data, geometry.Manifold, error) {
-	if d.Manifold == "" {
-		d.Manifold, d.Ambient = "sphere", 3
-	}
-	manifold, err := geometry.New(d.Manifold, d.Ambient)
-	if err != nil {
-		return store.Data{}, nil, err
-	}
+func (s *Spec) writeData(st *store.Store, d Dataset, key string, manifold geometry.Manifold) (store.Data, error) {
+	d.Manifold, d.Ambient = manifold.Name(), manifold.Ambient()
 	coords := map[string]string{"sphere": "unit-vector", "torus": "degrees", "so3": "matrix"}[d.Manifold]
 	if d.Manifold == "sphere" && d.Ambient == 3 {
 		coords = "latlon"
 	}
-	data := store.Data{Key: hash("split", d.Name), Name: d.Name, Title: d.Name, Hash: hash("points", d.Name), SplitSeed: 42,
-		Manifold: d.Manifold, Ambient: d.Ambient, Coords: coords, Train: 800, Val: 100, Test: 100, Classes: d.Classes, Notes: d.Notes}
+	data := store.Data{Key: key, Name: d.Name, Title: d.Name, Hash: hash("points", d.Name), SplitSeed: 42,
+		Manifold: d.Manifold, Ambient: d.Ambient, Coords: coords, Train: 800, Val: 100, Test: 100, Classes: d.Classes, Notes: d.Notes, Paper: d.Paper, Split: d.Split}
 	if err := st.SaveData(data, clusters(manifold, data.Key, data.Key, s.Samples, len(d.Classes))); err != nil {
-		return data, nil, err
+		return data, err
 	}
-	return data, manifold, st.SaveReferences(data.Key, Scorer, s.references())
+	return data, st.SaveReferences(data.Key, Scorer, s.references())
 }
 
 // clusters draws n points around centres that depend on the data alone. With
@@ -209,6 +235,10 @@ func (s *Spec) writeRun(st *store.Store, e *store.Entry, data store.Data, m geom
 	if s.Edit != nil {
 		s.Edit(e, &r, curves)
 	}
+	evaluations := evaluationsOf(r)
+	if e.Evaluations == nil {
+		e.Evaluations = slices.Sorted(maps.Keys(evaluations))
+	}
 	if r.Status == "" {
 		return nil
 	}
@@ -223,7 +253,7 @@ func (s *Spec) writeRun(st *store.Store, e *store.Entry, data store.Data, m geom
 	case r.Status == store.Running:
 		return claim.Log(progress)
 	case r.Status != store.Done:
-		r.Metrics = nil
+		evaluations = nil
 	case s.Samples > 0:
 		labels := len(data.Classes)
 		if labels > 0 {
@@ -233,5 +263,25 @@ func (s *Spec) writeRun(st *store.Store, e *store.Entry, data store.Data, m geom
 			return err
 		}
 	}
-	return claim.Finish(store.Outcome{Progress: progress, Status: r.Status, Error: r.Error, Metrics: r.Metrics, Outside: r.Outside})
+	for _, evaluation := range evaluations {
+		if err := claim.Evaluated(evaluation); err != nil {
+			return err
+		}
+	}
+	return claim.Finish(store.Outcome{Progress: progress, Status: r.Status, Error: r.Error, Outside: r.Outside})
+}
+
+// evaluationsOf deals a run's metrics to the evaluations that give them.
+func evaluationsOf(r store.Run) map[string]store.Evaluation {
+	all := map[string]store.Evaluation{metric.Training: {Name: metric.Training, Seconds: r.TrainSeconds, Metrics: map[string]float64{}}}
+	for name, value := range r.Metrics {
+		source := metric.Parse(name).Source()
+		if _, begun := all[source]; !begun {
+			all[source] = store.Evaluation{Name: source, Scorer: r.Scorer, Metrics: map[string]float64{}, Jackknife: map[string][]float64{}}
+		}
+		if all[source].Metrics[name] = value; r.Jackknife[name] != nil {
+			all[source].Jackknife[name] = r.Jackknife[name]
+		}
+	}
+	return all
 }

@@ -1,10 +1,12 @@
 package summary
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -32,7 +34,7 @@ func Match(st *store.Store, experiment, a, b string) (Comparison, error) {
 	if experiment == "" && errA == nil && errB == nil {
 		return all.matchSweeps(sweepsA[0], sweepsB[0])
 	}
-	s, err := all.Latest(nil, func(s *Summary) bool { return len(matchMethods(s, a, b)) > 0 })
+	s, err := all.Latest(func(s *Summary) bool { return len(matchMethods(s, a, b)) > 0 })
 	if err != nil {
 		return Comparison{}, err
 	} else if s != nil {
@@ -58,6 +60,39 @@ func Match(st *store.Store, experiment, a, b string) (Comparison, error) {
 	return Comparison{}, err
 }
 
+// Differences judges each pair on some metrics; by default on the main ones that both sides have.
+// The differences on one metric are a family.
+func (c Comparison) Differences(names []string) (all []Difference, err error) {
+	metrics := append(c.A.Distances(), metric.NLL, metric.NLLNovel)
+	if len(names) > 0 {
+		metrics = nil
+	}
+	for _, name := range names {
+		m := metric.Parse(name)
+		if !c.A.Has(m) && !c.B.Has(m) {
+			return nil, fault.Unknown("metric", name, append(c.A.Metrics(), metric.StepsPerSecond.String(), metric.TrainingSeconds.String()))
+		}
+		metrics = append(metrics, m)
+	}
+	for i, m := range metrics {
+		for _, p := range c.Pairs {
+			if len(names) > 0 || i == 0 || p.A.Has(m) && p.B.Has(m) {
+				all = append(all, Difference{A: Score{p.A, m}, B: Score{p.B, m}, Family: m.String()})
+			}
+		}
+	}
+	Judge(all)
+	return all, nil
+}
+
+// Sides names a difference's two sides: by sweep if there are two, and otherwise by method.
+func (c Comparison) Sides(d Difference) (a, b string) {
+	if c.A != c.B {
+		return fmt.Sprint("sweep ", c.A.Sweep.ID), fmt.Sprint("sweep ", c.B.Sweep.ID)
+	}
+	return d.Labels()
+}
+
 // checkMethod refuses a name that is no row of the sweeps loaded so far.
 func (c *Catalog) checkMethod(name string) error {
 	var names []string
@@ -74,7 +109,7 @@ func (c *Catalog) checkMethod(name string) error {
 }
 
 func (c Cell) answersTo(name string) bool {
-	return c.Method == name || c.Row == name || strings.EqualFold(c.Label, name)
+	return c.Method == name || c.Row == name || strings.EqualFold(c.Label(), name)
 }
 
 // matchMethods pairs the cells that answer to two names. If both have several
@@ -107,7 +142,7 @@ func (c *Catalog) matchSweeps(a, b store.Sweep) (m Comparison, err error) {
 	if a.ID == b.ID {
 		return m, fault.Input("both names are sweep %d; %s~1 names the one before the latest", a.ID, a.Experiment)
 	}
-	own := func(c Cell, _ store.Data) bool { return !c.Outside }
+	own := func(c Cell) bool { return !c.Outside }
 	if m.A, err = c.Load(a); err != nil {
 		return m, err
 	}

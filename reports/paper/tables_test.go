@@ -1,20 +1,19 @@
-package tables
+package paper
 
 import (
 	"errors"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rmfbench/rmfbench/reports/summary"
+	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 	"github.com/rmfbench/rmfbench/store/storetest"
 )
 
-func catalogOf(t *testing.T, specs ...storetest.Spec) *summary.Catalog {
+func reportOf(t *testing.T, specs ...storetest.Spec) Report {
 	t.Helper()
 	st := storetest.Open(t)
 	for _, spec := range specs {
@@ -24,22 +23,41 @@ func catalogOf(t *testing.T, specs ...storetest.Spec) *summary.Catalog {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return c
+	return Report{Catalog: c, Published: true}
 }
 
-func numbered(t *testing.T, c *summary.Catalog, n int) []Table {
+// written has single spaces, so that no test depends on the widths of columns.
+func written(t *testing.T, format string, some ...tables.Table) string {
 	t.Helper()
-	panels, err := Numbered(c, n, Options{Paper: true})
+	var b strings.Builder
+	if err := tables.Write(&b, format, some...); err != nil {
+		t.Fatal(err)
+	}
+	return regexp.MustCompile(` +`).ReplaceAllString(b.String(), " ")
+}
+
+func contains(t *testing.T, text string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%s", want, text)
+		}
+	}
+}
+
+func panelsOf(t *testing.T, c Report, n int) []tables.Table {
+	t.Helper()
+	panels, err := c.Table(n)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return panels
 }
 
-func at(t *testing.T, table Table, row, column string) Cell {
+func at(t *testing.T, table tables.Table, row, column string) tables.Cell {
 	t.Helper()
-	i := slices.IndexFunc(table.Rows, func(r Row) bool { return r.Cells[0].Text == row })
-	j := slices.Index(texts(table.Header), column)
+	i := slices.IndexFunc(table.Rows, func(r tables.Row) bool { return r.Cells[0].Text == row })
+	j := slices.IndexFunc(table.Header, func(c tables.Cell) bool { return c.Text == column })
 	if i < 0 || j < 0 {
 		t.Fatalf("no cell at %q, %q:\n%s", row, column, written(t, "text", table))
 	}
@@ -48,7 +66,7 @@ func at(t *testing.T, table Table, row, column string) Cell {
 
 func TestTableOneRanksAndFootnotes(t *testing.T) {
 	means := map[string]float64{"rmf": 0.2, "rmf-mt": 0.3, "emf": 0.1, "rfm": 0.4, "irmf": 0.1}
-	table := numbered(t, catalogOf(t, storetest.Spec{
+	table := panelsOf(t, reportOf(t, storetest.Spec{
 		Methods:  []string{"rmf", "rmf-mt", "emf", "rfm", "irmf"},
 		Datasets: []storetest.Dataset{{Name: "volcano", Notes: []string{"Twins."}}, {Name: "mine"}, {Name: "rna", Manifold: "torus", Ambient: 7}},
 		Edit: func(e *store.Entry, r *store.Run, _ store.Curves) {
@@ -63,15 +81,15 @@ func TestTableOneRanksAndFootnotes(t *testing.T) {
 	contains(t, written(t, "markdown", table),
 		"From sweep 1 (test)", "| Method | volcano<sup>a</sup> | *paper* | mine |\n", "<sup>a</sup> Twins.",
 		"| Dataset size | 1,000 | *827* | 1,000 |", "| RMF | **0.200 ± 0.010** | *0.092* |", "| RMF-MT | <ins>0.300 ± 0.010</ins> |",
-		"| EMF | 0.095 ± 0.007<sup>b</sup> |", "<sup>b</sup> 1 of 3 seeds diverged", "| IRMF | diverged<sup>d</sup> |",
-		"| RFM | 0.390<sup>c</sup> |", "No result yet for 2 of 3 seeds", "    bench run test\n", "| G-LSD | – | *0.115* |",
-		"| Floor (training points) | 0.050 |", "| Noise (uniform points) | 0.500 |")
+		"| EMF | 0.095 ± 0.007<sup>d</sup> |", "<sup>d</sup> 1 of 3 seeds diverged", "| IRMF | diverged<sup>e</sup> |",
+		"| RFM | 0.390<sup>b,c</sup> |", "No result yet for 2 of 3 seeds", " bench run test --db ", "| G-LSD | – | *0.115* |",
+		"| Floor (training points) | 0.050 |", "| Noise (uniform points) | 0.500 |", "| Best against second | better |")
 }
 
 // everything has the runs for all the tables.
-func everything(t *testing.T) *summary.Catalog {
+func everything(t *testing.T) Report {
 	plain := []string{"mmd", "mmd_fine", "val_mmd", "nll"}
-	return catalogOf(t,
+	return reportOf(t,
 		storetest.Spec{Experiment: "sphere", Tables: []int{1, 6, 7, 8, 10}, Methods: []string{"rmf", "alpha-rmf", "rfm"}, Metrics: append(plain, "mmd_nfe4"),
 			Labels: map[string]string{"alpha-rmf": "αRMF"},
 			Edit: func(e *store.Entry, r *store.Run, _ store.Curves) {
@@ -111,30 +129,39 @@ func TestEachTableShowsItsOwn(t *testing.T) {
 		{10, 0, "Sweep", "volcano", "1 (sphere)", ""}, {10, 0, "Sweep", "rna", "2 (torus)", ""}, {10, 0, "Learning rate", "volcano", "0.005", "0.0005"},
 		{10, 0, "Epochs", "rna", "3840.0", "2000"}, {11, 0, "Width", "so3-mixture", "96", "512"}, {11, 0, "Sweep", "cone", "3 (so3)", ""},
 	} {
-		if got := at(t, numbered(t, c, want.n)[want.panel], want.row, want.column); got.Paper != want.paper || want.text != "" && got.Text != want.text {
+		if got := at(t, panelsOf(t, c, want.n)[want.panel], want.row, want.column); got.Paper != want.paper || want.text != "" && got.Text != want.text {
 			t.Errorf("%+v: got %+v", want, got)
 		}
 	}
-	contains(t, written(t, "text", numbered(t, c, 10)...), "But 0.001 for RFM.")
-	if cell := at(t, numbered(t, c, 8)[0], "RMF", "volcano"); cell.Rank != 0 || cell.Stat.N != 2 || !strings.Contains(cell.Notes[0], "1 of 3 seeds was too stiff") {
+	contains(t, written(t, "text", panelsOf(t, c, 10)...), "But 0.001 for RFM.")
+	if cell := at(t, panelsOf(t, c, 8)[0], "RMF", "volcano"); cell.Rank != 0 || cell.Stat.N != 2 || !strings.Contains(cell.Notes[0], "1 of 3 seeds was too stiff") {
 		t.Errorf("an unsolved NLL gave %+v", cell)
 	}
-	if text := written(t, "text", numbered(t, c, 6)...); strings.Contains(text, "RFM") {
+	if text := written(t, "text", panelsOf(t, c, 6)...); strings.Contains(text, "RFM") {
 		t.Errorf("table 6 has RFM:\n%s", text)
 	}
 	s, err := c.Load(c.Sweeps[len(c.Sweeps)-1])
 	if err != nil {
 		t.Fatal(err)
 	}
-	contains(t, written(t, "text", Results(s)...), "Fine-scale MMD", "RMF, 4 NFE", "Test NLL")
+	results, err := c.Results(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, written(t, "text", results...), "Fine MMD", "RMF, 4 NFE", "NLL (↓)", "that takes resplit")
+	for n := 1; n <= LastTable; n++ {
+		if text := written(t, "latex", panelsOf(t, c, n)...); strings.Contains(text, "U+") || strings.Contains(text, "caption{Table") {
+			t.Errorf("table %d has its number, or a character that LaTeX lacks:\n%s", n, text)
+		}
+	}
 }
 
 func TestASweepWithoutResultsStillHasTables(t *testing.T) {
-	c := catalogOf(t, storetest.Spec{Tables: []int{1, 7, 8, 10}, Edit: func(_ *store.Entry, r *store.Run, _ store.Curves) { r.Status = "" }})
+	c := reportOf(t, storetest.Spec{Tables: []int{1, 7, 8, 10}, Edit: func(_ *store.Entry, r *store.Run, _ store.Curves) { r.Status = "" }})
 	for _, n := range []int{1, 7, 8, 10} {
-		contains(t, written(t, "text", numbered(t, c, n)...), "To run what is missing: bench run test")
+		contains(t, written(t, "text", panelsOf(t, c, n)...), "To run what is missing: bench run test")
 	}
-	if _, err := Numbered(c, 2, Options{}); !errors.Is(err, summary.ErrNone) || !strings.Contains(err.Error(), "bench run torus") {
+	if _, err := c.Table(2); !errors.Is(err, summary.ErrNone) || !strings.Contains(err.Error(), "bench run torus") {
 		t.Errorf("table 2 gave %v", err)
 	}
 }
@@ -149,35 +176,38 @@ func TestPublishedRowsAreWhole(t *testing.T) {
 	}
 }
 
-func TestLaTeXCompiles(t *testing.T) {
-	if _, err := exec.LookPath("pdflatex"); err != nil {
-		t.Skip("pdflatex is not installed")
+func TestALesserSweepDisplacesNoFullerOne(t *testing.T) {
+	sphere := func(override string, edit func(*store.Run)) storetest.Spec {
+		return storetest.Spec{Experiment: "sphere", Tables: []int{1, 10}, Figures: []int{3}, Overrides: []string{override},
+			Edit: func(_ *store.Entry, r *store.Run, _ store.Curves) { edit(r) }}
 	}
-	c, all := everything(t), []Table{awkward()}
-	for n := 1; n <= Last; n++ {
-		all = append(all, numbered(t, c, n)...)
-	}
-	for symbol := range latexSymbols {
-		all[0].Notes = append(all[0].Notes, string(symbol))
-	}
-	var body string
-	for _, table := range all {
-		body += written(t, "latex", table) + "\\clearpage\n"
-	}
-	contains(t, body, "\\toprule")
-	if n := strings.Count(body, "U+"); n != strings.Count(written(t, "latex", awkward()), "U+") {
-		t.Errorf("our own text has a character that LaTeX lacks:\n%s", body)
-	}
-	for _, packages := range []string{"booktabs", "booktabs,graphicx"} {
-		dir := t.TempDir()
-		source := "\\documentclass{article}\\usepackage{" + packages + "}\\begin{document}\n" + body + "\\end{document}\n"
-		if err := os.WriteFile(filepath.Join(dir, "all.tex"), []byte(source), 0o666); err != nil {
-			t.Fatal(err)
+	fewer := sphere("seeds=[0]", func(*store.Run) {})
+	fewer.Seeds = []int64{0}
+	for _, c := range []struct {
+		later storetest.Spec
+		want  string
+	}{
+		{sphere("train.steps=50", func(r *store.Run) { r.Steps = 50 }), "1 (sphere)"},
+		{sphere("network.width=8", func(r *store.Run) { r.Settings["network.width"] = 8.0 }), "1 (sphere)"},
+		{sphere("train.lr=1000", func(r *store.Run) { r.Status = store.Diverged }), "1 (sphere)"},
+		{sphere("train.lr=10", func(r *store.Run) { r.Metrics["mmd"] = 0.5 }), "1 (sphere)"},
+		{fewer, "1 (sphere)"},
+		{sphere("train.lr=0.01", func(*store.Run) {}), "2 (sphere, with train.lr=0.01)"},
+	} {
+		r := reportOf(t, storetest.Spec{Experiment: "sphere", Tables: []int{1, 10}, Figures: []int{3}}, c.later)
+		contains(t, written(t, "text", panelsOf(t, r, 1)...), "From sweep "+c.want)
+		contains(t, written(t, "text", panelsOf(t, r, 10)...), "Sweep "+c.want)
+		if s, err := r.SweepFor(Figures()[1]); err != nil || s.ID() != c.want {
+			t.Errorf("after %s, figure 3 is of %v, %v", c.later.Overrides, s, err)
 		}
-		command := exec.Command("pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex")
-		command.Dir = dir
-		if log, err := command.CombinedOutput(); err != nil {
-			t.Errorf("with %s: %v\n%s", packages, err, log)
-		}
+		r.Named = true
+		contains(t, written(t, "text", panelsOf(t, r, 1)...), "From sweep 2 (sphere, with "+c.later.Overrides[0]+")")
+	}
+}
+
+func TestTablesPrintABlindMetricButRankNothing(t *testing.T) {
+	table := panelsOf(t, reportOf(t, storetest.Spec{Edit: func(_ *store.Entry, r *store.Run, _ store.Curves) { r.Metrics["mmd_centre"] = 0.01 }}), 1)[0]
+	if text := written(t, "markdown", table); strings.Contains(text, "**0") || !strings.Contains(text, "The metric is blind here") || at(t, table, "RMF", "volcano").Stat == nil {
+		t.Error(text)
 	}
 }

@@ -1,0 +1,129 @@
+package tables
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/rmfbench/rmfbench/internal/metric"
+	"github.com/rmfbench/rmfbench/internal/words"
+	"github.com/rmfbench/rmfbench/reports/summary"
+)
+
+// Overview ranks a sweep's methods across its datasets, and gives their costs.
+func Overview(s *summary.Summary) ([]Table, error) {
+	cost, err := costTable(s)
+	return append(acrossDatasets(s), cost...), err
+}
+
+// acrossDatasets sums up the leading metric, if there are several datasets and methods.
+func acrossDatasets(s *summary.Summary) []Table {
+	m := s.Distances()[0]
+	rows, data := s.Across(m)
+	if len(rows) < 2 || len(data) < 2 {
+		return nil
+	}
+	t := Table{ID: "across-datasets", Title: m.Title() + " at 1 NFE across datasets", Source: "From " + s.Name() + "."}
+	t.Header = Texts("Method", "Mean rank", "Rank interval", "Score/floor", "Ratio interval")
+	t.drawOn(s)
+	var titles, left []string
+	for _, d := range data {
+		titles = append(titles, DataTitle(d))
+	}
+	for _, row := range s.Rows() {
+		if !slices.ContainsFunc(rows, func(r summary.Overall) bool { return r.Row.SameRow(row) }) {
+			left = append(left, row.Label())
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b summary.Overall) int { return cmp.Compare(a.Rank.Estimate, b.Rank.Estimate) })
+	for _, r := range rows {
+		cells := Texts(r.Row.Label())
+		for _, i := range []summary.Interval{r.Rank, r.Ratio} {
+			cells = append(cells, Cell{Text: FormatNumber(i.Estimate, 2), Stat: &summary.Stat{Mean: i.Estimate, N: 1}},
+				Cell{Text: FormatNumber(i.Low, 2) + " to " + FormatNumber(i.High, 2)})
+		}
+		t.Add(cells...)
+	}
+	t.Note("The mean rank, and the geometric mean of score/floor, over " + words.List(titles) + ". The 95% intervals are from a bootstrap of datasets and seeds.")
+	if left != nil {
+		t.Note("Left out, for want of a rank on some dataset: " + words.List(left) + ".")
+	}
+	return []Table{t}
+}
+
+// targets are the multiples of the validation floor for which costTable gives the cost.
+var targets = []float64{2, 1.25}
+
+// costTable gives what each cell's training and sampling took, and what it took to reach the targets.
+func costTable(s *summary.Summary) ([]Table, error) {
+	if !s.Has(metric.GFLOP) && !s.Has(metric.SampleSeconds) {
+		return nil, nil
+	}
+	t := Table{ID: "cost", Title: "Compute and time", Source: "From " + s.Name() + ": means over seeds."}
+	t.Header = Texts("Method", "GFLOP", "Seconds", "µs a sample")
+	t.drawOn(s)
+	for _, target := range targets {
+		t.Header = append(t.Header, Texts(fmt.Sprintf("GFLOP to %g×", target), fmt.Sprintf("Seconds to %g×", target))...)
+	}
+	for _, d := range s.Data {
+		for i, c := range s.On(d).Cells {
+			row := Texts(c.Label() + ", " + DataTitle(d))
+			for _, m := range []metric.Metric{metric.GFLOP, metric.TrainingSeconds} {
+				row = append(row, amount(c.Stat(m).Mean))
+			}
+			row = append(row, amount(1e6*c.Stat(metric.SampleSeconds).Mean))
+			reached, err := costToTargets(s, c, s.Main(d)[0].On(metric.Val))
+			if err != nil {
+				return nil, err
+			}
+			t.Rows = append(t.Rows, Row{Cells: append(row, reached...), Rule: i == 0})
+		}
+	}
+	t.Note("GFLOP counts the matrix products of training, and seconds add fitting and pairing; both include a teacher. Samples take one step. " +
+		"“To 2×” is the cost at the first validation whose leading metric is within twice its floor, as the median over seeds; train.validations sets how often that is tried.")
+	return []Table{t}, nil
+}
+
+// costToTargets gives the GFLOP and seconds for each target. A seed that diverged never reaches one.
+func costToTargets(s *summary.Summary, c summary.Cell, m metric.Metric) (cells []Cell, err error) {
+	costs := make([][]float64, 2*len(targets))
+	for _, run := range c.Done {
+		progress, err := s.Progress(run, m)
+		if err != nil {
+			return nil, err
+		}
+		floor, known := m.Of(metric.Floor).In(run.Metrics)
+		if !known || len(progress) == 0 || c.Blind(m) || c.Copies(m.On(metric.Test)) {
+			break
+		}
+		for k, target := range targets {
+			cost := summary.Milestone{GFLOP: math.Inf(1), Seconds: math.Inf(1)}
+			if i := slices.IndexFunc(progress, func(p summary.Milestone) bool { return p.Score <= target*floor }); i >= 0 {
+				cost = progress[i]
+			}
+			costs[2*k], costs[2*k+1] = append(costs[2*k], cost.GFLOP), append(costs[2*k+1], cost.Seconds)
+		}
+	}
+	for _, values := range costs {
+		median := math.NaN()
+		if len(values) > 0 {
+			values = append(values, slices.Repeat([]float64{math.Inf(1)}, len(c.Diverged))...)
+			slices.Sort(values)
+			median = values[len(values)/2]
+		}
+		cells = append(cells, amount(median))
+	}
+	return cells, nil
+}
+
+// amount prints a cost to about three digits. Zero and NaN mean that it was not measured.
+func amount(x float64) Cell {
+	switch {
+	case !(x > 0):
+		return Cell{Text: Absent}
+	case math.IsInf(x, 1):
+		return Cell{Text: notReached}
+	}
+	return Cell{Text: FormatNumber(x, min(max(2-int(math.Floor(math.Log10(x))), 0), 6)), Stat: &summary.Stat{Mean: x, N: 1}}
+}

@@ -1,0 +1,136 @@
+package tables
+
+import (
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rmfbench/rmfbench/reports/summary"
+	"github.com/rmfbench/rmfbench/store"
+	"github.com/rmfbench/rmfbench/store/storetest"
+)
+
+func load(t *testing.T, spec storetest.Spec) *summary.Summary {
+	t.Helper()
+	st := storetest.Open(t)
+	s, err := summary.Load(st, storetest.Fill(t, st, spec))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func results(t *testing.T, spec storetest.Spec) []Table {
+	t.Helper()
+	all, err := Results(load(t, spec), Panel.Table)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+// row returns the cells after a row's name, in the table with an ID.
+func row(t *testing.T, all []Table, id, name string) []Cell {
+	t.Helper()
+	for _, table := range all {
+		if i := slices.IndexFunc(table.Rows, func(r Row) bool { return r.Cells[0].Text == name }); i >= 0 && table.ID == id {
+			return table.Rows[i].Cells[1:]
+		}
+	}
+	t.Fatalf("no row %q in table %q of:\n%s", name, id, written(t, "text", all...))
+	return nil
+}
+
+func TestMarksAndCaveats(t *testing.T) {
+	scores := map[string][]float64{
+		"best": {0.060, 0.080, 0.070}, "close": {0.070, 0.075, 0.080}, "behind": {0.065, 0.0851, 0.0749},
+		"copier": {0.05, 0.05, 0.05}, "fragile": {0.07, 0.49, 0.08},
+	}
+	all := results(t, storetest.Spec{Methods: []string{"best", "close", "behind", "copier", "fragile"}, Edit: func(e *store.Entry, r *store.Run, _ store.Curves) {
+		if r.Metrics["mmd"] = scores[e.Method][e.Seed]; e.Method == "copier" {
+			r.Metrics["copies"] = 1
+		}
+	}})
+	for name, want := range map[string]Rank{"BEST": Best, "CLOSE": Best, "BEHIND": 0, "COPIER": 0} {
+		if got := row(t, all, "mmd", name)[0]; got.Rank != want {
+			t.Errorf("%s has %+v", name, got)
+		}
+	}
+	contains(t, strings.Join(row(t, all, "mmd", "COPIER")[0].Notes, " "), "copies of training points")
+	contains(t, strings.Join(row(t, all, "mmd_fine", "FRAGILE")[0].Notes, " "), "1 of 3 seeds collapsed")
+	contains(t, written(t, "text", all[0]), "* not separable from the best", seedsNote)
+	contains(t, written(t, "json", all[0]), `"collapsed": 1`)
+}
+
+func TestScaledMetricsLeadOnOtherData(t *testing.T) {
+	s := load(t, storetest.Spec{Metrics: []string{"mmd", "mmd_fine", "mmd_scaled", "nn_accuracy"},
+		Datasets: []storetest.Dataset{{Name: "volcano", Paper: true}, {Name: "walk", Split: "blocks"}}})
+	var got []string
+	for _, table := range Brief(s) {
+		got = append(got, table.ID+" on "+strings.Join(texts(table.Header[1:]), ", "))
+		if strings.Contains(table.Source, "Split of walk: blocks.") != (table.ID != "mmd") {
+			t.Errorf("%s: %s", table.ID, table.Source)
+		}
+	}
+	if want := []string{"mmd_scaled on walk", "nn_accuracy on walk", "mmd on volcano"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestLikelihoodReferencesAreMeasured(t *testing.T) {
+	all := results(t, storetest.Spec{Metrics: []string{"mmd", "nll", "nll_novel"}, Resplit: true, Edit: func(e *store.Entry, r *store.Run, _ store.Curves) {
+		r.Metrics["nll_noise"], r.Metrics["nll_floor"], r.Metrics["nll_novel_noise"] = 7.4+0.1*float64(e.Seed-1), -1, 7
+	}})
+	for _, want := range [][3]string{{"nll", "Noise (uniform points)", "7.40 ± 0.10"}, {"nll", "Floor (true density)", "-1.00 ± 0.00"}, {"nll_novel", "Noise (uniform points)", "7.00 ± 0.00"}} {
+		if got := row(t, all, want[0], want[1])[0].Text; got != want[2] {
+			t.Errorf("%q: got %q", want, got)
+		}
+	}
+}
+
+func TestCostCountsTheTeacher(t *testing.T) {
+	all := results(t, storetest.Spec{Methods: []string{"student"}, Edit: func(_ *store.Entry, r *store.Run, curves store.Curves) {
+		r.TrainSeconds = 8
+		maps.Copy(r.Metrics, map[string]float64{"gflop": 500, "teacher_gflop": 100, "teacher_seconds": 2, "sample_seconds": 3e-6, "val_mmd": 0.07, "val_mmd_floor": 0.05})
+		curves["val_mmd"] = []store.Point{{Step: 750, Value: 0.2}, {Step: 1500, Value: 0.09}, {Step: 6000, Value: 0.07}}
+	}})
+	if got, want := texts(row(t, all, "cost", "STUDENT, volcano")), strings.Fields("500 10.0 3.00 200 4.00 never never"); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestLaTeXCompiles(t *testing.T) {
+	if _, err := exec.LookPath("pdflatex"); err != nil {
+		t.Skip("pdflatex is not installed")
+	}
+	all := append([]Table{awkward()}, results(t, storetest.Spec{
+		Datasets: []storetest.Dataset{{Name: "a"}, {Name: "b"}}, Metrics: strings.Fields("mmd mmd_fine mmd_scaled nn_accuracy nll gflop"),
+	})...)
+	for symbol := range latexSymbols {
+		all[0].Notes = append(all[0].Notes, string(symbol))
+	}
+	var body string
+	for _, table := range all {
+		body += written(t, "latex", table) + "\\clearpage\n"
+	}
+	contains(t, body, "\\toprule")
+	if n := strings.Count(body, "U+"); n != strings.Count(written(t, "latex", awkward()), "U+") {
+		t.Errorf("our own text has a character that LaTeX lacks:\n%s", body)
+	}
+	for _, packages := range []string{"booktabs", "booktabs,graphicx"} {
+		dir := t.TempDir()
+		source := "\\documentclass{article}\\usepackage{" + packages + "}\\begin{document}\n" + body + "\\end{document}\n"
+		if err := os.WriteFile(filepath.Join(dir, "all.tex"), []byte(source), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		command := exec.Command("pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex")
+		command.Dir = dir
+		if log, err := command.CombinedOutput(); err != nil {
+			t.Errorf("with %s: %v\n%s", packages, err, log)
+		}
+	}
+}
