@@ -1,138 +1,160 @@
-// Package score measures samples and models against held-out points: the MMD with
-// its floor and noise, and the NLL. No result depends on the number of threads.
+// Package score measures samples and models against held-out points. No result
+// depends on the number of threads, or on what else has been measured.
 package score
 
 import (
-	"context"
 	"errors"
 	"math"
 	"slices"
 	"sync"
 
 	"github.com/rmfbench/rmfbench/datasets"
-	"github.com/rmfbench/rmfbench/internal/fault"
-	"github.com/rmfbench/rmfbench/internal/stream"
+	"github.com/rmfbench/rmfbench/internal/distances"
+	"github.com/rmfbench/rmfbench/internal/kernel/pairs"
+	"github.com/rmfbench/rmfbench/internal/metric"
 )
 
 // ErrNotFinite reports samples that hold NaN or infinity: their model has diverged.
 var ErrNotFinite = errors.New("the samples are not finite")
 
-// shown is the most samples that a Result keeps for figures, of each kind: with and without labels.
-const shown = 4096
+// sizes bound the work of scoring.
+type sizes struct {
+	heldPoints int // that are scored, of a split
+	groups     int // of the jackknife
 
-// A Result is the metrics, and some one-step samples for figures. A conditional
-// model's samples carry labels, among which len(Classes) means "no label".
-type Result struct {
-	Metrics map[string]float64
-	Samples datasets.Part
-	// Jackknife holds each ranked test metric's values with one group of test points left out.
-	Jackknife map[string][]float64
+	// The paper's MMD is the mean over enough sets to hold setPoints samples.
+	setPoints, minSets, maxSets int
+	// The scale-free metrics take sets of at most scaledSet, enough to hold scaledPoints.
+	scaledSet, scaledPoints int
+	quantilePairs           int // of training points, whose distances set the scaled kernel
+
+	// An expected MMD is simulated with this many sets, each of at most smallSet
+	// points from a pool of at most pool.
+	simulations, smallSet, pool int
+	// The floor takes up to wholeTraining points of the paper's kind of split, which is
+	// all of them where all test points are scored. Otherwise it takes thinTraining.
+	wholeTraining, thinTraining int
+
+	centreCandidates int
+	searches         int // points whose nearest training point is looked for
+	probedPoints     int // from this many points on, the NLL may estimate the divergence
+	insideBatch      int // noise points that in_band_noise draws at once
+}
+
+var protocol = sizes{
+	heldPoints: 16384, groups: 16,
+	setPoints: 32768, minSets: 2, maxSets: 64,
+	scaledSet: 2048, scaledPoints: 16384, quantilePairs: 1 << 19,
+	simulations: 1024, smallSet: 256, pool: 2048, wholeTraining: 8*16384 + 9, thinTraining: 32768,
+	centreCandidates: 512, searches: 1000, probedPoints: 2048, insideBatch: 4096,
 }
 
 // A Judge scores against one split of one dataset. It is safe for concurrent use.
 type Judge struct {
-	data       *datasets.Dataset
-	split      datasets.Split
-	space      space
-	test, val  func() *target
-	classes    func() []class
-	neighbours func() *neighbours
+	data  *datasets.Dataset
+	split datasets.Split
+	sizes sizes
+
+	kernels gaussians        // the paper's
+	precise *distances.Space // for everything else
+	held    map[metric.Split]func() *heldOut
+
+	// These follow from the training set alone.
+	source     lazy[source]
+	centre     lazy[[]float64]
+	rates      lazy[rates]
+	neighbours lazy[neighbours]
+}
+
+// heldOut is the test or the validation points that are scored.
+type heldOut struct {
+	*target
+	scaled  *scaledTarget
+	classes []class
+	drawn   []float64 // the same points, in random order
+
 	references lazy[map[string]float64]
+	toTraining lazy[[]float64]
+	twins      func() []bool // whether each point is in training too
 }
 
 // A class is a label that has test points. Others cannot be scored.
 type class struct {
 	*target
-	label int
-	name  string
+	label  int
+	metric metric.Metric
 }
 
 // New returns the judge of a split, none of whose parts is empty. It computes nothing yet.
 func New(d *datasets.Dataset, split datasets.Split) *Judge {
-	j := &Judge{data: d, split: split, space: newSpace(d.Manifold)}
-	j.test = sync.OnceValue(func() *target { return newTarget(j.space, split.Test.Points) })
-	j.val = sync.OnceValue(func() *target { return newTarget(j.space.upTo(fine), split.Val.Points) })
-	j.classes = sync.OnceValue(func() (classes []class) {
-		for label, points := range j.byClass(split.Test) {
-			if len(points) > 0 {
-				classes = append(classes, class{newTarget(j.space.upTo(coarse), points), label, d.Classes[label]})
-			}
-		}
-		return classes
-	})
-	j.neighbours = sync.OnceValue(func() *neighbours { return newNeighbours(d.Manifold, split.Train.Points, split.Test.Points) })
+	return newJudge(d, split, protocol, pairs.Fastest)
+}
+
+func newJudge(d *datasets.Dataset, split datasets.Split, sizes sizes, kernels *pairs.Set) *Judge {
+	j := &Judge{data: d, split: split, sizes: sizes}
+	j.kernels, j.precise = newGaussians(d.Manifold, kernels), distances.New(d.Manifold, distances.Double, kernels)
+	j.held = map[metric.Split]func() *heldOut{
+		metric.Test: sync.OnceValue(func() *heldOut { return j.holdOut(split.Test, sizes.groups) }),
+		// Validation decides no verdict and no class, so it needs neither groups nor labels.
+		metric.Val: sync.OnceValue(func() *heldOut { return j.holdOut(datasets.Part{Points: split.Val.Points}, 0) }),
+	}
 	return j
 }
 
-// byClass returns the points of each class.
-func (j *Judge) byClass(part datasets.Part) [][]float64 {
-	points := make([][]float64, len(j.data.Classes))
-	for i, label := range part.Labels {
-		points[label] = append(points[label], row(part.Points, i, j.space.Ambient())...)
+// holdOut takes a part's first points, which are a fair subset since it is in random order.
+func (j *Judge) holdOut(part datasets.Part, groups int) *heldOut {
+	n := min(j.data.Count(part), j.sizes.heldPoints)
+	targetOf := func(kernels gaussians, rows []int) *target {
+		ends := arrange(rows, part.Groups, groups)
+		return &target{gaussians: kernels, sizes: j.sizes, held: kernels.Pack(j.gather(part.Points, rows)), ends: ends}
 	}
-	return points
-}
-
-// Needed is the number of samples that the protocol scores a model on.
-func (j *Judge) Needed() int { return j.test().needed() }
-
-// Samples scores points made elsewhere, over as many whole sets as they fill.
-// Their order does not matter: they are dealt into the sets at random.
-func (j *Judge) Samples(ctx context.Context, points []float64, threads func() int) (Result, error) {
-	c, test, ambient := crew{ctx, threads}, j.test(), j.space.Ambient()
-	n := len(points) / ambient
-	if n < test.held.n {
-		return Result{}, fault.Input("%d samples are too few: %s needs at least %d, as many as its test points, and %d for the protocol's %d sets",
-			n, j.data.Name, test.held.n, test.needed(), test.sets())
-	}
-	if !finite(points) {
-		return Result{}, ErrNotFinite
-	}
-	samples := j.space.cloud(gather(points, stream.New(0, "score order").Perm(n), ambient))
-	result := Result{Metrics: map[string]float64{}, Samples: datasets.Part{Points: first(samples, shown)}}
-	j.overall(c, result.Metrics, samples)
-	j.againstClasses(c, result.Metrics, "", samples)
-	return result, ctx.Err()
-}
-
-// overall records the one-step metrics against the whole test set.
-func (j *Judge) overall(c crew, metrics map[string]float64, samples cloud) {
-	test := j.test()
-	test.record(metrics, "", "", test.mmd(c, samples, samples.n/test.held.n, marginal), marginal)
-	if j.space.Dim() <= nearestDim && finite(samples.points) {
-		metrics["memorisation"] = j.neighbours().memorisation(samples.points)
-	}
-	if j.data.Inside != nil {
-		metrics["in_band"] = j.shareInside(samples.points)
-	}
-}
-
-// againstClasses records the MMD of the same samples against each class.
-func (j *Judge) againstClasses(c crew, metrics map[string]float64, kind string, samples cloud) {
-	for _, class := range j.classes() {
-		class.score(c, metrics, kind, samples)
-	}
-}
-
-func (class class) score(c crew, metrics map[string]float64, kind string, samples cloud) {
-	sets := min(class.sets(), samples.n/class.held.n)
-	class.record(metrics, "", kind+"_class_"+class.name, class.mmd(c, samples, sets, coarse), coarse)
-}
-
-func (j *Judge) shareInside(points []float64) float64 {
-	inside, n := 0, 0
-	for x := range slices.Chunk(points, j.space.Ambient()) {
-		if n++; j.data.Inside(x) {
-			inside++
+	h := &heldOut{target: targetOf(j.kernels, upTo(n)), drawn: j.first(part.Points, n)}
+	h.scaled = &scaledTarget{Space: j.precise, sizes: j.sizes, held: j.precise.Pack(h.held.Ambient), ends: h.ends}
+	h.twins = sync.OnceValue(func() []bool { return j.twins(h.held) })
+	for label, rows := range j.byClass(part.Labels[:min(n, len(part.Labels))]) {
+		if len(rows) > 0 {
+			h.classes = append(h.classes, class{targetOf(j.kernels.upTo(coarse), rows), label, metric.MMD.For(j.data.Classes[label])})
 		}
 	}
-	return float64(inside) / float64(n)
+	return h
 }
 
-// first copies at most n points.
-func first(samples cloud, n int) []float64 {
-	return slices.Clone(samples.slice(0, min(n, samples.n)).points)
+// Points are the held-out points that are scored, in the order that EvaluateDensities expects.
+func (j *Judge) Points(split metric.Split) []float64 { return j.held[split]().held.Ambient }
+
+// NeededOn is the number of samples that the protocol scores a model on.
+func (j *Judge) NeededOn(split metric.Split) int { return j.held[split]().needed() }
+
+// byClass returns the rows of each class.
+func (j *Judge) byClass(labels []int) [][]int {
+	rows := make([][]int, len(j.data.Classes))
+	for i, label := range labels {
+		rows[label] = append(rows[label], i)
+	}
+	return rows
 }
+
+func (j *Judge) gather(points []float64, rows []int) []float64 {
+	return distances.Gather(points, rows, j.data.Manifold.Ambient())
+}
+
+// first returns at most n points.
+func (j *Judge) first(points []float64, n int) []float64 {
+	return points[:min(len(points), n*j.data.Manifold.Ambient())]
+}
+
+func row[T any](rows []T, i, width int) []T { return rows[i*width : (i+1)*width] }
+
+// upTo lists 0 to n−1.
+func upTo(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 func finite(numbers []float64) bool {
 	return !slices.ContainsFunc(numbers, func(v float64) bool { return math.IsNaN(v - v) })

@@ -14,14 +14,15 @@ type lazy[T any] struct {
 	value T
 }
 
-// get returns the value, which means nothing if ctx has ended.
-func (l *lazy[T]) get(ctx context.Context, compute func() T) (value T) {
+// get returns the value. Once ctx has ended, compute must be quick, and the value
+// need only have the right shape.
+func (l *lazy[T]) get(ctx context.Context, compute func() T) T {
 	l.start.Do(func() { l.turn = make(chan struct{}, 1) })
 	select {
 	case l.turn <- struct{}{}:
 		defer func() { <-l.turn }()
 	case <-ctx.Done():
-		return value
+		return compute()
 	}
 	if !l.known {
 		l.value = compute()

@@ -1,49 +1,66 @@
 package score
 
-// The protocol averages the MMD over enough sets to hold setPoints samples, within these bounds.
-const (
-	setPoints        = 32768
-	minSets, maxSets = 2, 64
+import (
+	"github.com/rmfbench/rmfbench/internal/distances"
+	"github.com/rmfbench/rmfbench/internal/parallel"
 )
 
-// A target is held-out points that sets of as many samples are compared with.
+// A target is held-out points that sets of as many samples are compared with, under
+// the kernels of fixed width.
 type target struct {
-	space
-	held cloud
-	self lazy[values] // the mean of the kernels within held
-}
+	gaussians
+	sizes sizes
+	held  distances.Points
+	ends  []int // of the jackknife's groups
 
-func newTarget(s space, points []float64) *target { return &target{space: s, held: s.cloud(points)} }
+	self      lazy[values]   // the mean of the kernels within held
+	groupSelf lazy[[]values] // each group's sum of its points' means over held
+}
 
 // sets is the protocol's number of sample sets.
 func (t *target) sets() int {
-	return min(max((setPoints+t.held.n-1)/t.held.n, minSets), maxSets)
+	return min(max(ceilDiv(t.sizes.setPoints, t.held.N), t.sizes.minSets), t.sizes.maxSets)
 }
 
 // needed counts the samples in that many sets.
-func (t *target) needed() int { return t.sets() * t.held.n }
+func (t *target) needed() int { return t.sets() * t.held.N }
 
-func (t *target) own(c crew) values {
-	return t.self.get(c, func() values { return t.within(c, t.held) })
+func (t *target) own(w parallel.Workers) values {
+	return t.self.get(w, func() values { return t.within(w, t.held) })
 }
 
-// mmd averages the MMD, for the kernels up to last, over the first sets of samples.
-func (t *target) mmd(c crew, samples cloud, sets, last int) values {
-	s, n, own := t.upTo(last), t.held.n, t.own(c)
+// mmd returns each kernel's MMD, averaged over the whole sets that the samples fill.
+// A held-out point y has the term (mean k(y, Y) − mean k(y, X))/MMD in that of a set X.
+func (t *target) mmd(w parallel.Workers, points []float64) []estimate {
+	samples, n, own := t.Pack(points), t.held.N, t.own(w)
+	ownGroups := t.groupSelf.get(w, func() (groups []values) {
+		if t.ends != nil {
+			_, groups = t.groupMeans(w, t.held, t.held, t.ends)
+		}
+		return groups
+	})
+	sets := samples.N / n
 	// Many sets are shared out whole; a few large ones are shared by rows.
-	outer, inner := c.alone(), c
-	if sets >= maxSets/2 {
+	outer, inner := w.One(), w
+	if sets >= 32 {
 		outer, inner = inner, outer
 	}
-	return outer.sum(sets, func(i int) values {
-		x := samples.slice(i*n, (i+1)*n)
-		return own.plus(1, s.within(inner, x)).plus(-2, s.between(inner, x, t.held)).roots()
-	}).times(1 / float64(sets))
-}
-
-// record stores the kernels up to last under their names, between a prefix and a suffix.
-func (t *target) record(metrics map[string]float64, prefix, suffix string, v values, last int) {
-	for k := range t.upTo(last).kernels {
-		metrics[prefix+kernelNames[k]+suffix] = v[k]
+	ofSets := make([]estimate, t.count*sets)
+	outer.Each(sets, func(set int) {
+		x := samples.Slice(set*n, (set+1)*n)
+		means, groups := t.groupMeans(inner, x, t.held, t.ends)
+		mmd := own.plus(1, t.within(inner, x)).plus(-2, average(means)).roots()
+		for k := range t.count {
+			sums := make([]float64, len(groups))
+			for g := 0; g < len(sums) && mmd[k] > 0; g++ {
+				sums[g] = (ownGroups[g][k] - groups[g][k]) / mmd[k]
+			}
+			ofSets[k*sets+set] = estimate{mmd[k], influenceOf(sums, t.ends)}
+		}
+	})
+	mmd := make([]estimate, t.count)
+	for k := 0; k < t.count && w.Err() == nil; k++ {
+		mmd[k] = meanOf(row(ofSets, k, sets))
 	}
+	return mmd
 }

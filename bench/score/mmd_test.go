@@ -10,10 +10,12 @@ import (
 	"testing"
 
 	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/internal/kernel/pairs"
+	"github.com/rmfbench/rmfbench/internal/parallel"
 	"github.com/rmfbench/rmfbench/internal/stream"
 )
 
-var background = crew{Context: context.Background()}
+var background = parallel.New(context.Background(), nil)
 
 func cores(n int) func() int { return func() int { return n } }
 
@@ -23,6 +25,7 @@ type foreign struct{ geometry.Manifold }
 var manifolds = []geometry.Manifold{
 	geometry.NewSphere(2), geometry.NewSphere(3), geometry.NewSphere(131),
 	geometry.NewTorus(1), geometry.NewTorus(2), geometry.NewTorus(7), geometry.SO3{}, geometry.NewEuclidean(3),
+	geometry.NewHyperbolic(3), geometry.Product(geometry.SO3{}, geometry.NewEuclidean(3), geometry.NewTorus(2)),
 }
 
 func nameOf(m geometry.Manifold) string { return fmt.Sprint(m.Name(), m.Ambient()) }
@@ -45,14 +48,14 @@ func clusters(m geometry.Manifold, n int, spread float64, seed int64) []float64 
 
 // definition is the MMD in float64, written as the protocol states it.
 func definition(m geometry.Manifold, x, y []float64) values {
-	s := newSpace(m)
+	s := newGaussians(m, pairs.Fastest)
 	mean := func(x, y []float64) (sum values) {
 		for a := range slices.Chunk(x, m.Ambient()) {
 			for b := range slices.Chunk(y, m.Ambient()) {
 				d := m.Distance(a, b)
 				sum[coarse] += math.Exp(-d * d)
 				sum[fine] += math.Exp(-s.scale(fine) * d * d)
-				for k := 0; s.kernels > marginal && k < len(a); k++ {
+				for k := 0; s.count > marginal && k < len(a); k++ {
 					d := geometry.NewTorus(1).Distance(a[k:k+1], b[k:k+1])
 					sum[marginal] += math.Exp(-d*d) / float64(len(a))
 				}
@@ -63,9 +66,16 @@ func definition(m geometry.Manifold, x, y []float64) values {
 	return mean(x, x).plus(1, mean(y, y)).plus(-2, mean(x, y)).roots()
 }
 
-func oneSet(c crew, m geometry.Manifold, x, y []float64) values {
-	t := newTarget(newSpace(m), y)
-	return t.mmd(c, t.cloud(x), 1, marginal)
+func newTarget(m geometry.Manifold, points []float64) *target {
+	kernels := newGaussians(m, pairs.Fastest)
+	return &target{gaussians: kernels, sizes: protocol, held: kernels.Pack(points)}
+}
+
+func oneSet(w parallel.Workers, m geometry.Manifold, x, y []float64) (mmd values) {
+	for k, measured := range newTarget(m, y).mmd(w, x) {
+		mmd[k] = measured.value
+	}
+	return mmd
 }
 
 func near(t *testing.T, what string, got, want, bound float64) {
@@ -97,7 +107,7 @@ func TestGoldenMMD(t *testing.T) {
 	}
 	readGolden(t, "geometry", &golden)
 	for _, c := range golden.Cases {
-		m, err := geometry.New(c.Manifold, len(c.X[0]))
+		m, err := geometry.BuiltIn().New(c.Manifold, len(c.X[0]))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -117,7 +127,7 @@ func TestMMDMatchesItsDefinition(t *testing.T) {
 			for _, spread := range []float64{0.003, 1} {
 				x, y := clusters(m, n, spread, 1), clusters(m, n, spread, 2)
 				got, want := oneSet(background, m, x, y), definition(m, x, y)
-				for k, name := range kernelNames {
+				for k, name := range kernelMetrics {
 					// A kernel value is good to 2e-7, the square counts it twice, and n² errors average out.
 					square := want[k] * want[k]
 					near(t, fmt.Sprint(nameOf(m), " ", n, " ", spread, " ", name, "²"), got[k]*got[k], square, 1e-4*square+4e-7/float64(n))
@@ -134,8 +144,8 @@ func TestMMDAtRealSize(t *testing.T) {
 		x := clusters(m, 300, 0.5, 1)
 		y := slices.Concat(x[5*m.Ambient():], clusters(m, 5, 0.5, 2))
 		got, want := oneSet(background, m, slices.Repeat(x, 30), slices.Repeat(y, 30)), definition(m, x, y)
-		for k, name := range kernelNames {
-			near(t, nameOf(m)+" "+name, got[k], want[k], 1e-4*want[k])
+		for k, name := range kernelMetrics {
+			near(t, nameOf(m)+" "+name.Name, got[k], want[k], 1e-4*want[k])
 		}
 	}
 }
@@ -143,7 +153,7 @@ func TestMMDAtRealSize(t *testing.T) {
 func TestEqualSetsScoreZero(t *testing.T) {
 	for _, m := range manifolds {
 		x := slices.Repeat(clusters(m, 1, 1, 1), 100)
-		if got := oneSet(background, m, x, x); got != (values{}) {
+		if got := oneSet(background, m, x, x); !(slices.Max(got[:]) <= 1e-7) {
 			t.Errorf("%s: a repeated point scores %v against itself", nameOf(m), got)
 		}
 	}

@@ -4,39 +4,34 @@ import (
 	"context"
 	"maps"
 	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/integrate/quad"
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/internal/metric"
+	"github.com/rmfbench/rmfbench/internal/parallel"
 	"github.com/rmfbench/rmfbench/internal/stream"
 )
 
-const (
-	// A reference is simulated with this many sets, each of at most smallSet points
-	// from a pool of at most poolSize.
-	simulations = 1024
-	smallSet    = 256
-	poolSize    = 2048
-	// standardError is where plain sampling stops, relative to the mean.
-	standardError = 0.007
-)
+// floorSets times the protocol's sets of samples give the floors of the scale-free metrics.
+const floorSets = 2
 
-// References returns every *_floor and *_noise. They depend on the split alone.
-func (j *Judge) References(ctx context.Context, threads func() int) (map[string]float64, error) {
-	c := crew{ctx, threads}
-	references := j.references.get(ctx, func() map[string]float64 {
-		metrics := map[string]float64{}
-		j.test().references(c, metrics, "", j.split.Train.Points)
-		train := j.byClass(j.split.Train)
-		for _, class := range j.classes() {
-			class.references(c, metrics, "_class_"+class.name, train[class.label])
+// ReferencesOn returns the floor, noise and centre of the metrics of samples. They
+// depend on the training points and on that split's points alone.
+func (j *Judge) ReferencesOn(ctx context.Context, split metric.Split, threads func() int) (map[string]float64, error) {
+	w, h := parallel.New(ctx, threads), j.held[split]()
+	references := h.references.get(ctx, func() map[string]float64 {
+		references := map[string]float64{}
+		put := func(m metric.Metric, of metric.Reference, value float64) {
+			references[m.On(split).Of(of).String()] = value
 		}
-		if j.data.Inside != nil {
-			metrics["in_band_floor"] = j.shareInside(j.split.Train.Points)
-			metrics["in_band_noise"] = j.priorInside(ctx)
+		for _, measure := range []func(parallel.Workers, *heldOut, recorder){j.fixedReferences, j.scaledReferences, j.shareReferences} {
+			if ctx.Err() == nil {
+				measure(w, h, put)
+			}
 		}
-		return metrics
+		return references
 	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -44,133 +39,107 @@ func (j *Judge) References(ctx context.Context, threads func() int) (map[string]
 	return maps.Clone(references), nil
 }
 
-// references records the noise and, given training points, the floor.
-func (t *target) references(c crew, metrics map[string]float64, name string, train []float64) {
-	t.record(metrics, "", name+"_noise", t.noise(c), marginal)
-	if len(train) > 0 {
-		t.record(metrics, "", name+"_floor", t.floor(c, t.cloud(train)), marginal)
+// UseReferences spares the judge from computing what ReferencesOn gave for the same
+// split and Version.
+func (j *Judge) UseReferences(split metric.Split, references map[string]float64) {
+	j.held[split]().references.get(context.Background(), func() map[string]float64 { return maps.Clone(references) })
+}
+
+type recorder func(m metric.Metric, of metric.Reference, value float64)
+
+// floorPoints is the most training points whose pairs the floor sums.
+func (j *Judge) floorPoints() int {
+	if j.split.Kind == "" && j.data.Count(j.split.Train) <= j.sizes.wholeTraining {
+		return j.sizes.wholeTraining
 	}
+	return j.sizes.thinTraining
 }
 
-// A source is a distribution P that sets are drawn from, as the kernels see it.
-type source struct {
-	self, cross values   // the mean kernel within P, and between P and the target
-	pool        cloud    // points that are typical of P,
-	near        []values // and the mean kernel between each of them and P
-}
-
-// floor is the expected MMD of points drawn with replacement from train.
-func (t *target) floor(c crew, train cloud) values {
-	pool := train.pick(stream.New(0, "score pool").Perm(train.n)[:min(train.n, poolSize)])
-	return t.expected(c, source{t.within(c, train), t.between(c, train, t.held), pool, t.means(c, pool, train)})
-}
-
-// noise is the expected MMD of points from the prior.
-func (t *target) noise(c crew) values {
-	rng := stream.New(0, "score noise")
-	if mean, known := t.uniformMean(); known {
-		near := make([]values, poolSize)
-		for i := range near {
-			near[i] = mean
+// fixedReferences are those of the kernels of fixed width.
+func (j *Judge) fixedReferences(w parallel.Workers, h *heldOut, put recorder) {
+	train := j.split.Train
+	source := j.source.get(w, func() source { return h.sourceOf(w, train.Points, j.floorPoints()) })
+	floor, noise, centre := h.drawnFrom(w, source), h.noise(w), h.repeated(w, j.trainingCentre(w))
+	for k, m := range kernelMetrics[:h.count] {
+		put(m, metric.Floor, floor[k])
+		put(m, metric.Noise, noise[k])
+		put(m, metric.Centre, centre[k])
+	}
+	rows := j.byClass(train.Labels)
+	w.One().Each(len(h.classes), func(i int) {
+		c := h.classes[i]
+		put(c.metric, metric.Noise, c.noise(w)[coarse])
+		if points := j.gather(train.Points, rows[c.label]); len(points) > 0 {
+			put(c.metric, metric.Floor, c.drawnFrom(w, c.sourceOf(w, points, j.floorPoints()))[coarse])
+			put(c.metric, metric.Centre, c.repeated(w, j.medoid(w, points))[coarse])
 		}
-		return t.expected(c, source{mean, mean, t.cloud(prior(t, poolSize, rng)), near})
-	}
-	var seen [fine + 1][]float64
-	var mean values
-	for sets, settled := 1, false; !settled && sets <= simulations && c.Err() == nil; sets++ {
-		mmd := t.mmd(c, t.cloud(prior(t, t.held.n, rng)), 1, fine)
-		settled = sets >= 8
-		for k := range seen {
-			seen[k] = append(seen[k], mmd[k])
-			centre, sd := stat.MeanStdDev(seen[k], nil)
-			mean[k], settled = centre, settled && stat.StdErr(sd, float64(sets)) <= standardError*centre
-		}
-	}
-	return mean
-}
-
-// expected is the mean MMD of sets from a source. With μ for mean embeddings, a set
-// X of n points has
-//
-//	MMD² = ‖δ‖² + 2⟨δ, g⟩ + ‖g‖²,  δ = μ_P − μ_target,  g = μ_X − μ_P,
-//
-// whose mean, ‖δ‖² + (1 − self)/n, is known exactly. Only the ratio of the mean root
-// to the root of the mean is simulated, and it lies near 1 whatever the source. By the
-// central limit theorem a smaller set of m points gives the same g, times √(n/m).
-func (t *target) expected(c crew, p source) values {
-	n, m := float64(t.held.n), min(t.held.n, smallSet)
-	apart := p.self.plus(-2, p.cross).plus(1, t.own(c))
-	exact := apart.plus(1/n, values{1, 1, 1}.plus(-1, p.self)).roots()
-
-	// Each pool point's term of ⟨δ, g⟩ and of ‖g‖², with g measured from the pool's own mean.
-	witness, inPool := t.means(c, p.pool, t.held), t.means(c, p.pool, p.pool)
-	for i := range witness {
-		witness[i] = p.near[i].plus(-1, witness[i])
-	}
-	meanWitness, poolSelf := average(witness), average(inPool)
-
-	shrink := float64(m) / n
-	squares, roots := make([]values, simulations), make([]values, simulations)
-	c.each(simulations, func(set int) {
-		rng, drawn := stream.New(int64(set), "score reference"), make([]int, m)
-		for i := range drawn {
-			drawn[i] = rng.IntN(p.pool.n)
-		}
-		along := average(gather(witness, drawn, 1)).plus(-1, meanWitness)
-		spread := t.within(c.alone(), p.pool.pick(drawn)).plus(-2, average(gather(inPool, drawn, 1))).plus(1, poolSelf)
-		squares[set] = apart.plus(2*math.Sqrt(shrink), along).plus(shrink, spread)
-		roots[set] = squares[set].roots()
 	})
-	meanRoot, rootMean := average(roots), average(squares).roots()
-	for k := range exact {
-		if meanRoot[k] < rootMean[k] {
-			exact[k] *= meanRoot[k] / rootMean[k]
-		}
-	}
-	clear(exact[t.kernels:])
-	return exact
 }
 
-// uniformMean is the mean kernel between any one point and uniform points, on the
-// manifolds where that is an integral over one angle.
-func (s space) uniformMean() (mean values, known bool) {
-	integral := func(upTo float64, f func(float64) float64) float64 {
-		return quad.Fixed(f, 0, upTo, 512, quad.Legendre{}, 0)
+// scaledReferences score sets of training points, each drawn without replacement, of
+// noise and of the centre. The last two are far from the data, so a few sets serve.
+func (j *Judge) scaledReferences(w parallel.Workers, h *heldOut, put recorder) {
+	n, sets, rng := h.scaled.size(), h.scaled.sets(), stream.New(0, "score scaled references")
+	var rows []int
+	for len(rows) < floorSets*sets*n {
+		drawn := rng.Perm(min(j.data.Count(j.split.Train), floorSets*sets*n))
+		rows = append(rows, drawn[:max(len(drawn)/n*n, min(n, len(drawn)))]...)
 	}
-	// around averages exp(−λθ²) over a cap of the unit sphere in this many coordinates.
-	around := func(scale, reach float64, ambient int) float64 {
-		ring := func(angle float64) float64 { return math.Pow(math.Sin(angle), float64(ambient-2)) }
-		return integral(reach, func(angle float64) float64 { return ring(angle) * math.Exp(-scale*angle*angle) }) / integral(reach, ring)
+	for of, points := range map[metric.Reference][]float64{
+		metric.Floor:  j.gather(j.split.Train.Points, rows[:floorSets*sets*n]),
+		metric.Noise:  prior(j.data.Manifold, ceilDiv(sets, 2)*n, rng),
+		metric.Centre: slices.Repeat(j.trainingCentre(w), n),
+	} {
+		mmd, accuracy := h.scaled.measure(w, j.scaledRates(w), points)
+		put(metric.MMDScaled, of, mmd.value)
+		put(metric.NNAccuracy, of, accuracy.value)
 	}
-	switch m := s.Manifold.(type) {
-	case geometry.Round:
-		ambient, radius, antipodal := m.Cover()
-		reach := math.Pi
-		if antipodal {
-			reach /= 2
-		}
-		for k := range s.kernels {
-			mean[k] = around(s.scale(k)*radius*radius, reach, ambient)
-		}
-	case geometry.Periodic:
-		for k := range s.kernels {
-			if mean[k] = around(s.scale(k), math.Pi, 2); k != marginal {
-				mean[k] = math.Pow(mean[k], float64(m.Dim()))
-			}
-		}
-	default:
-		return mean, false
-	}
-	return mean, true
 }
 
-// priorInside is the share of the prior's points that are inside the support.
+// shareReferences are those of copies and in_band. Real data copies training points
+// as often as the held-out points do.
+func (j *Judge) shareReferences(w parallel.Workers, h *heldOut, put recorder) {
+	put(metric.Copies, metric.Floor, j.nearTraining(w).copies(j.heldToTraining(w, h)))
+	if j.data.Inside != nil {
+		put(metric.InBand, metric.Floor, j.shareInside(j.first(j.split.Train.Points, j.sizes.wholeTraining)))
+		put(metric.InBand, metric.Noise, j.priorInside(w))
+	}
+}
+
+func (j *Judge) trainingCentre(w parallel.Workers) []float64 {
+	return j.centre.get(w, func() []float64 { return j.medoid(w, j.split.Train.Points) })
+}
+
+// medoid is the one of the first points whose squared distances to the others have the least sum.
+func (j *Judge) medoid(w parallel.Workers, points []float64) []float64 {
+	m, points := j.data.Manifold, j.first(points, j.sizes.centreCandidates)
+	sums := make([]float64, len(points)/m.Ambient())
+	w.Each(len(sums), func(i int) {
+		for y := range slices.Chunk(points, m.Ambient()) {
+			sums[i] += math.Pow(m.Distance(row(points, i, m.Ambient()), y), 2)
+		}
+	})
+	return row(points, floats.MinIdx(sums), m.Ambient())
+}
+
+func (j *Judge) shareInside(points []float64) float64 {
+	inside, n := 0, 0
+	for x := range slices.Chunk(j.split.Format.Restored(points), j.data.Manifold.Ambient()) {
+		if n++; j.data.Inside(x) {
+			inside++
+		}
+	}
+	return float64(inside) / float64(n)
+}
+
+// priorInside is the share of the prior's points that are inside the support, to a
+// standard error of 0.7% of itself, unless that takes over insideBatch/4 batches.
 func (j *Judge) priorInside(ctx context.Context) float64 {
-	const batch, most = 4096, 1024
-	rng, share := stream.New(0, "score inside"), 0.0
-	for batches := 1.0; batches <= most && ctx.Err() == nil; batches++ {
-		share += (j.shareInside(prior(j.space, batch, rng)) - share) / batches
-		if 1-share <= standardError*standardError*share*batch*batches {
+	const standardError = 0.007
+	rng, batch, share := stream.New(0, "score inside"), j.sizes.insideBatch, 0.0
+	for batches := 1; batches <= batch/4 && ctx.Err() == nil; batches++ {
+		share += (j.shareInside(prior(j.data.Manifold, batch, rng)) - share) / float64(batches)
+		if 1-share <= standardError*standardError*share*float64(batch*batches) {
 			break
 		}
 	}

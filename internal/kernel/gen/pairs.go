@@ -15,8 +15,11 @@ const columnBytes = 64 * 4
 func init() {
 	units["pairs"] = func() {
 		for _, v := range ISAs {
-			v.pairSquares("chords", func(d Vec) Vec { return d })
-			v.pairSquares("turns", v.offInteger)
+			plain := func(d Vec) Vec { return d }
+			v.pairSquares("chords", 1, plain)
+			v.pairSquares("turns", 1, v.offInteger)
+			v.pairSquares("preciseChords", 2, plain)
+			v.pairSquares("preciseTurns", 2, v.offInteger)
 			v.pairAngles("arcs", func(s Vec) (Vec, Vec) {
 				return s, v.Sub(v.Const(2), v.Sqrt(v.Max(v.Sub(v.Const(4), s), v.Const(0))))
 			})
@@ -24,7 +27,10 @@ func init() {
 				s = v.Max(v.Min(v.Sub(v.Const(4), s), s), v.Const(0))
 				return s, s
 			})
+			v.pairAngles("areas", v.halveArea)
 			v.pairGauss()
+			v.pairLeast()
+			v.pairAddScaled()
 		}
 	}
 }
@@ -37,6 +43,17 @@ func (v *ISA) offInteger(x Vec) Vec {
 	whole := v.New()
 	VROUNDPS(roundNearest, x, whole)
 	return v.Sub(x, whole)
+}
+
+// halveArea takes s = sinh² t to 4⁵·u and u = sinh²(t/2⁵).
+func (v *ISA) halveArea(s Vec) (scaled, u Vec) {
+	square, product := v.Add(v.Const(1), s), v.Const(1)
+	for range 5 {
+		square = v.MulAdd(v.Sqrt(square), v.Const(0.5), v.Const(0.5))
+		product = v.Mul(square, product)
+	}
+	scaled = v.Div(s, product)
+	return scaled, v.Min(v.Mul(scaled, v.Const(1.0/1024)), v.Const(0.5))
 }
 
 func (v *ISA) zeros(n int) []Vec {
@@ -54,9 +71,10 @@ func byteSpan(name string) (start, end reg.Register) {
 	return start, end
 }
 
-// pairSquares emits the sums of squared differences. It takes enough columns at
-// once to keep eight sums in flight, and what is left one by one.
-func (v *ISA) pairSquares(name string, shorten func(difference Vec) Vec) {
+// pairSquares emits the sums of squared differences, of coordinates in one or two
+// parts. It takes enough columns at once to keep eight sums in flight, and what is
+// left one by one.
+func (v *ISA) pairSquares(name string, parts int, shorten func(difference Vec) Vec) {
 	vectors := columnBytes / v.Bytes()
 	v.Function(name, "func(tile, rows, columns []float32, stride int)", func() {
 		tile, tileEnd := byteSpan("tile")
@@ -75,14 +93,20 @@ func (v *ISA) pairSquares(name string, shorten func(difference Vec) Vec) {
 
 			Label(label("coordinates"))
 			for j, at := range []Mem{{Base: y}, {Base: y, Index: stride, Scale: 4}}[:group] {
-				coordinate := v.Broadcast(at)
+				var coordinate [2]Vec
+				for part := range parts {
+					coordinate[part] = v.Broadcast(at.Offset(4 * part))
+				}
 				for i := range vectors {
-					d := shorten(v.Sub(coordinate, Mem{Base: x, Disp: i * v.Bytes()}))
+					d := shorten(v.Sub(coordinate[0], Mem{Base: x, Disp: i * v.Bytes()}))
+					if parts == 2 {
+						d = v.Add(d, v.Sub(coordinate[1], Mem{Base: x, Disp: columnBytes + i*v.Bytes()}))
+					}
 					VFMADD231PS(d, d, sums[j*vectors+i])
 				}
 			}
-			ADDQ(U32(columnBytes), x)
-			ADDQ(U8(4), y)
+			ADDQ(U32(parts*columnBytes), x)
+			ADDQ(U8(4*parts), y)
 			CMPQ(x, rowsEnd)
 			JB(LabelRef(label("coordinates")))
 
@@ -124,6 +148,34 @@ func (v *ISA) pairAngles(name string, prepare func(value Vec) (s, u Vec)) {
 		ADDQ(U32(chains*v.Bytes()), tile)
 		CMPQ(tile, end)
 		JB(LabelRef("vectors"))
+	})
+}
+
+func (v *ISA) pairAddScaled() {
+	v.Function("addScaled", "func(tile, term []float32, factor float32)", func() {
+		tile, term, factor := Pointer(Param("tile")), Pointer(Param("term")), v.Broadcast(Argument("factor"))
+		v.Each(Param("tile"), func(at func(reg.Register) Mem) { VMOVUPS(v.MulAdd(factor, at(term), at(tile)), at(tile)) })
+	})
+}
+
+// pairLeast keeps each row's least value.
+func (v *ISA) pairLeast() {
+	v.Function("least", "func(sofar *[64]float32, tile []float32)", func() {
+		tile, end := byteSpan("tile")
+		sofar, least := Pointer(Param("sofar")), make([]Vec, columnBytes/v.Bytes())
+		for i := range least {
+			least[i] = v.Load(Mem{Base: sofar, Disp: i * v.Bytes()})
+		}
+		Label("columns")
+		for i, value := range least {
+			VMINPS(Mem{Base: tile, Disp: i * v.Bytes()}, value, value)
+		}
+		ADDQ(U32(columnBytes), tile)
+		CMPQ(tile, end)
+		JB(LabelRef("columns"))
+		for i, value := range least {
+			VMOVUPS(value, Mem{Base: sofar, Disp: i * v.Bytes()})
+		}
 	})
 }
 

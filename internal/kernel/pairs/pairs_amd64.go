@@ -11,13 +11,28 @@ func chordsAVX512(tile []float32, rows []float32, columns []float32, stride int)
 func turnsAVX512(tile []float32, rows []float32, columns []float32, stride int)
 
 //go:noescape
+func preciseChordsAVX512(tile []float32, rows []float32, columns []float32, stride int)
+
+//go:noescape
+func preciseTurnsAVX512(tile []float32, rows []float32, columns []float32, stride int)
+
+//go:noescape
 func arcsAVX512(tile []float32, terms *[9]float32)
 
 //go:noescape
 func foldedAVX512(tile []float32, terms *[9]float32)
 
 //go:noescape
+func areasAVX512(tile []float32, terms *[9]float32)
+
+//go:noescape
 func gaussAVX512(sums *[64]float64, tile []float32, rate float32)
+
+//go:noescape
+func leastAVX512(sofar *[64]float32, tile []float32)
+
+//go:noescape
+func addScaledAVX512(tile []float32, term []float32, factor float32)
 
 //go:noescape
 func chordsAVX2(tile []float32, rows []float32, columns []float32, stride int)
@@ -26,10 +41,25 @@ func chordsAVX2(tile []float32, rows []float32, columns []float32, stride int)
 func turnsAVX2(tile []float32, rows []float32, columns []float32, stride int)
 
 //go:noescape
+func preciseChordsAVX2(tile []float32, rows []float32, columns []float32, stride int)
+
+//go:noescape
+func preciseTurnsAVX2(tile []float32, rows []float32, columns []float32, stride int)
+
+//go:noescape
 func arcsAVX2(tile []float32, terms *[9]float32)
 
 //go:noescape
 func foldedAVX2(tile []float32, terms *[9]float32)
 
 //go:noescape
+func areasAVX2(tile []float32, terms *[9]float32)
+
+//go:noescape
 func gaussAVX2(sums *[64]float64, tile []float32, rate float32)
+
+//go:noescape
+func leastAVX2(sofar *[64]float32, tile []float32)
+
+//go:noescape
+func addScaledAVX2(tile []float32, term []float32, factor float32)

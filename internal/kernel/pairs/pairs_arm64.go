@@ -11,10 +11,25 @@ func chordsNEON(tile []float32, rows []float32, columns []float32, stride int)
 func turnsNEON(tile []float32, rows []float32, columns []float32, stride int)
 
 //go:noescape
+func preciseChordsNEON(tile []float32, rows []float32, columns []float32, stride int)
+
+//go:noescape
+func preciseTurnsNEON(tile []float32, rows []float32, columns []float32, stride int)
+
+//go:noescape
 func arcsNEON(tile []float32, terms *[9]float32)
 
 //go:noescape
 func foldedNEON(tile []float32, terms *[9]float32)
 
 //go:noescape
+func areasNEON(tile []float32, terms *[9]float32)
+
+//go:noescape
 func gaussNEON(sums *[64]float64, tile []float32, rate float32)
+
+//go:noescape
+func leastNEON(sofar *[64]float32, tile []float32)
+
+//go:noescape
+func addScaledNEON(tile []float32, term []float32, factor float32)

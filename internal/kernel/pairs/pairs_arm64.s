@@ -295,6 +295,394 @@ constants:
 	VLD1R (R0), [V19.S4]
 	B     body
 
+// func preciseChordsNEON(tile []float32, rows []float32, columns []float32, stride int)
+TEXT ·preciseChordsNEON(SB), NOSPLIT, $8-80
+	MRS   FPCR, R0
+	MOVW  R0, 8(RSP)
+	MOVWU 8(RSP), R0
+	ORRW  $0x01000000, R0
+	MOVW  R0, 12(RSP)
+	MOVWU 12(RSP), R0
+	MSR   R0, FPCR
+	B     constants
+
+body:
+	MOVD tile_base+0(FP), R0
+	MOVD tile_len+8(FP), R1
+	ADD  R1<<2, R0, R1
+	MOVD rows_base+24(FP), R2
+	MOVD rows_len+32(FP), R3
+	ADD  R3<<2, R2, R3
+	MOVD columns_base+48(FP), R4
+	MOVD stride+72(FP), R5
+
+columns1:
+	MOVD $256(R0), R6
+	CMP  R1, R6
+	BHI  done1
+	VMOV V20.B16, V0.B16
+	VMOV V20.B16, V1.B16
+	VMOV V20.B16, V2.B16
+	VMOV V20.B16, V3.B16
+	VMOV V20.B16, V4.B16
+	VMOV V20.B16, V5.B16
+	VMOV V20.B16, V6.B16
+	VMOV V20.B16, V7.B16
+	VMOV V20.B16, V8.B16
+	VMOV V20.B16, V9.B16
+	VMOV V20.B16, V10.B16
+	VMOV V20.B16, V11.B16
+	VMOV V20.B16, V12.B16
+	VMOV V20.B16, V13.B16
+	VMOV V20.B16, V14.B16
+	VMOV V20.B16, V15.B16
+	MOVD R2, R7
+	MOVD R4, R8
+
+coordinates1:
+	VLD1R (R8), [V16.S4]
+	MOVD  $4(R8), R9
+	VLD1R (R9), [V17.S4]
+	FMOVQ (R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 256(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V0.S4
+	FMOVQ 16(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 272(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V1.S4
+	FMOVQ 32(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 288(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V2.S4
+	FMOVQ 48(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 304(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V3.S4
+	FMOVQ 64(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 320(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V4.S4
+	FMOVQ 80(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 336(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V5.S4
+	FMOVQ 96(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 352(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V6.S4
+	FMOVQ 112(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 368(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V7.S4
+	FMOVQ 128(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 384(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V8.S4
+	FMOVQ 144(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 400(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V9.S4
+	FMOVQ 160(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 416(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V10.S4
+	FMOVQ 176(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 432(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V11.S4
+	FMOVQ 192(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 448(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V12.S4
+	FMOVQ 208(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 464(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V13.S4
+	FMOVQ 224(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	FMOVQ 480(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V14.S4
+	FMOVQ 240(R7), F18
+	WORD  $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
+	FMOVQ 496(R7), F18
+	WORD  $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD  $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	VFMLA V16.S4, V16.S4, V15.S4
+	ADD   $0x00000200, R7
+	ADD   $0x08, R8
+	CMP   R3, R7
+	BLO   coordinates1
+	FMOVQ F0, (R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	FMOVQ F8, 128(R0)
+	FMOVQ F9, 144(R0)
+	FMOVQ F10, 160(R0)
+	FMOVQ F11, 176(R0)
+	FMOVQ F12, 192(R0)
+	FMOVQ F13, 208(R0)
+	FMOVQ F14, 224(R0)
+	FMOVQ F15, 240(R0)
+	MOVD  R6, R0
+	ADD   R5<<2, R4, R4
+	B     columns1
+
+done1:
+	MOVWU 8(RSP), R0
+	MSR   R0, FPCR
+	RET
+
+constants:
+	MOVD  $x00000000<>+0(SB), R0
+	VLD1R (R0), [V20.S4]
+	B     body
+
+// func preciseTurnsNEON(tile []float32, rows []float32, columns []float32, stride int)
+TEXT ·preciseTurnsNEON(SB), NOSPLIT, $8-80
+	MRS   FPCR, R0
+	MOVW  R0, 8(RSP)
+	MOVWU 8(RSP), R0
+	ORRW  $0x01000000, R0
+	MOVW  R0, 12(RSP)
+	MOVWU 12(RSP), R0
+	MSR   R0, FPCR
+	B     constants
+
+body:
+	MOVD tile_base+0(FP), R0
+	MOVD tile_len+8(FP), R1
+	ADD  R1<<2, R0, R1
+	MOVD rows_base+24(FP), R2
+	MOVD rows_len+32(FP), R3
+	ADD  R3<<2, R2, R3
+	MOVD columns_base+48(FP), R4
+	MOVD stride+72(FP), R5
+
+columns1:
+	MOVD $256(R0), R6
+	CMP  R1, R6
+	BHI  done1
+	VMOV V20.B16, V0.B16
+	VMOV V20.B16, V1.B16
+	VMOV V20.B16, V2.B16
+	VMOV V20.B16, V3.B16
+	VMOV V20.B16, V4.B16
+	VMOV V20.B16, V5.B16
+	VMOV V20.B16, V6.B16
+	VMOV V20.B16, V7.B16
+	VMOV V20.B16, V8.B16
+	VMOV V20.B16, V9.B16
+	VMOV V20.B16, V10.B16
+	VMOV V20.B16, V11.B16
+	VMOV V20.B16, V12.B16
+	VMOV V20.B16, V13.B16
+	VMOV V20.B16, V14.B16
+	VMOV V20.B16, V15.B16
+	MOVD R2, R7
+	MOVD R4, R8
+
+coordinates1:
+	VLD1R (R8), [V16.S4]
+	MOVD  $4(R8), R9
+	VLD1R (R9), [V17.S4]
+	FMOVQ (R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 256(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V0.S4
+	FMOVQ 16(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 272(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V1.S4
+	FMOVQ 32(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 288(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V2.S4
+	FMOVQ 48(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 304(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V3.S4
+	FMOVQ 64(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 320(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V4.S4
+	FMOVQ 80(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 336(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V5.S4
+	FMOVQ 96(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 352(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V6.S4
+	FMOVQ 112(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 368(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V7.S4
+	FMOVQ 128(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 384(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V8.S4
+	FMOVQ 144(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 400(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V9.S4
+	FMOVQ 160(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 416(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V10.S4
+	FMOVQ 176(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 432(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V11.S4
+	FMOVQ 192(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 448(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V12.S4
+	FMOVQ 208(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 464(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V13.S4
+	FMOVQ 224(R7), F18
+	WORD  $0x4eb2d612 // fsub v18.4s, v16.4s, v18.4s
+	WORD  $0x4e218a53 // frintn v19.4s, v18.4s
+	WORD  $0x4eb3d652 // fsub v18.4s, v18.4s, v19.4s
+	FMOVQ 480(R7), F19
+	WORD  $0x4eb3d633 // fsub v19.4s, v17.4s, v19.4s
+	WORD  $0x4e33d652 // fadd v18.4s, v18.4s, v19.4s
+	VFMLA V18.S4, V18.S4, V14.S4
+	FMOVQ 240(R7), F18
+	WORD  $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
+	WORD  $0x4e218a12 // frintn v18.4s, v16.4s
+	WORD  $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
+	FMOVQ 496(R7), F18
+	WORD  $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	WORD  $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
+	VFMLA V16.S4, V16.S4, V15.S4
+	ADD   $0x00000200, R7
+	ADD   $0x08, R8
+	CMP   R3, R7
+	BLO   coordinates1
+	FMOVQ F0, (R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVQ F7, 112(R0)
+	FMOVQ F8, 128(R0)
+	FMOVQ F9, 144(R0)
+	FMOVQ F10, 160(R0)
+	FMOVQ F11, 176(R0)
+	FMOVQ F12, 192(R0)
+	FMOVQ F13, 208(R0)
+	FMOVQ F14, 224(R0)
+	FMOVQ F15, 240(R0)
+	MOVD  R6, R0
+	ADD   R5<<2, R4, R4
+	B     columns1
+
+done1:
+	MOVWU 8(RSP), R0
+	MSR   R0, FPCR
+	RET
+
+constants:
+	MOVD  $x00000000<>+0(SB), R0
+	VLD1R (R0), [V20.S4]
+	B     body
+
 // func arcsNEON(tile []float32, terms *[9]float32)
 TEXT ·arcsNEON(SB), NOSPLIT, $8-32
 	MRS   FPCR, R0
@@ -576,6 +964,236 @@ constants:
 	MOVD  $x00000000<>+0(SB), R0
 	VLD1R (R0), [V11.S4]
 	B     body
+
+// func areasNEON(tile []float32, terms *[9]float32)
+TEXT ·areasNEON(SB), NOSPLIT, $8-32
+	MRS   FPCR, R0
+	MOVW  R0, 8(RSP)
+	MOVWU 8(RSP), R0
+	ORRW  $0x01000000, R0
+	MOVW  R0, 12(RSP)
+	MOVWU 12(RSP), R0
+	MSR   R0, FPCR
+	B     constants
+
+body:
+	MOVD tile_base+0(FP), R0
+	MOVD tile_len+8(FP), R1
+	ADD  R1<<2, R0, R1
+	MOVD terms+24(FP), R2
+
+vectors:
+	FMOVQ (R0), F0
+	WORD  $0x4e20d5c1 // fadd v1.4s, v14.4s, v0.4s
+	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	VMOV  V15.B16, V2.B16
+	VFMLA V15.S4, V1.S4, V2.S4
+	WORD  $0x6e2edc41 // fmul v1.4s, v2.4s, v14.4s
+	WORD  $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	VMOV  V15.B16, V3.B16
+	VFMLA V15.S4, V2.S4, V3.S4
+	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
+	WORD  $0x6ea1f862 // fsqrt v2.4s, v3.4s
+	VMOV  V15.B16, V3.B16
+	VFMLA V15.S4, V2.S4, V3.S4
+	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
+	WORD  $0x6ea1f862 // fsqrt v2.4s, v3.4s
+	VMOV  V15.B16, V3.B16
+	VFMLA V15.S4, V2.S4, V3.S4
+	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
+	WORD  $0x6ea1f862 // fsqrt v2.4s, v3.4s
+	VMOV  V15.B16, V3.B16
+	VFMLA V15.S4, V2.S4, V3.S4
+	WORD  $0x6e21dc61 // fmul v1.4s, v3.4s, v1.4s
+	WORD  $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	WORD  $0x6e30dc01 // fmul v1.4s, v0.4s, v16.4s
+	WORD  $0x4eaff421 // fmin v1.4s, v1.4s, v15.4s
+	MOVD  $32(R2), R3
+	VLD1R (R3), [V2.S4]
+	FMOVQ 16(R0), F3
+	WORD  $0x4e23d5c4 // fadd v4.4s, v14.4s, v3.4s
+	WORD  $0x6ea1f884 // fsqrt v4.4s, v4.4s
+	VMOV  V15.B16, V5.B16
+	VFMLA V15.S4, V4.S4, V5.S4
+	WORD  $0x6e2edca4 // fmul v4.4s, v5.4s, v14.4s
+	WORD  $0x6ea1f8a5 // fsqrt v5.4s, v5.4s
+	VMOV  V15.B16, V6.B16
+	VFMLA V15.S4, V5.S4, V6.S4
+	WORD  $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	WORD  $0x6ea1f8c5 // fsqrt v5.4s, v6.4s
+	VMOV  V15.B16, V6.B16
+	VFMLA V15.S4, V5.S4, V6.S4
+	WORD  $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	WORD  $0x6ea1f8c5 // fsqrt v5.4s, v6.4s
+	VMOV  V15.B16, V6.B16
+	VFMLA V15.S4, V5.S4, V6.S4
+	WORD  $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	WORD  $0x6ea1f8c5 // fsqrt v5.4s, v6.4s
+	VMOV  V15.B16, V6.B16
+	VFMLA V15.S4, V5.S4, V6.S4
+	WORD  $0x6e24dcc4 // fmul v4.4s, v6.4s, v4.4s
+	WORD  $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
+	WORD  $0x6e30dc64 // fmul v4.4s, v3.4s, v16.4s
+	WORD  $0x4eaff484 // fmin v4.4s, v4.4s, v15.4s
+	MOVD  $32(R2), R3
+	VLD1R (R3), [V5.S4]
+	FMOVQ 32(R0), F6
+	WORD  $0x4e26d5c7 // fadd v7.4s, v14.4s, v6.4s
+	WORD  $0x6ea1f8e7 // fsqrt v7.4s, v7.4s
+	VMOV  V15.B16, V8.B16
+	VFMLA V15.S4, V7.S4, V8.S4
+	WORD  $0x6e2edd07 // fmul v7.4s, v8.4s, v14.4s
+	WORD  $0x6ea1f908 // fsqrt v8.4s, v8.4s
+	VMOV  V15.B16, V9.B16
+	VFMLA V15.S4, V8.S4, V9.S4
+	WORD  $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	WORD  $0x6ea1f928 // fsqrt v8.4s, v9.4s
+	VMOV  V15.B16, V9.B16
+	VFMLA V15.S4, V8.S4, V9.S4
+	WORD  $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	WORD  $0x6ea1f928 // fsqrt v8.4s, v9.4s
+	VMOV  V15.B16, V9.B16
+	VFMLA V15.S4, V8.S4, V9.S4
+	WORD  $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	WORD  $0x6ea1f928 // fsqrt v8.4s, v9.4s
+	VMOV  V15.B16, V9.B16
+	VFMLA V15.S4, V8.S4, V9.S4
+	WORD  $0x6e27dd27 // fmul v7.4s, v9.4s, v7.4s
+	WORD  $0x6e27fcc6 // fdiv v6.4s, v6.4s, v7.4s
+	WORD  $0x6e30dcc7 // fmul v7.4s, v6.4s, v16.4s
+	WORD  $0x4eaff4e7 // fmin v7.4s, v7.4s, v15.4s
+	MOVD  $32(R2), R3
+	VLD1R (R3), [V8.S4]
+	FMOVQ 48(R0), F9
+	WORD  $0x4e29d5ca // fadd v10.4s, v14.4s, v9.4s
+	WORD  $0x6ea1f94a // fsqrt v10.4s, v10.4s
+	VMOV  V15.B16, V11.B16
+	VFMLA V15.S4, V10.S4, V11.S4
+	WORD  $0x6e2edd6a // fmul v10.4s, v11.4s, v14.4s
+	WORD  $0x6ea1f96b // fsqrt v11.4s, v11.4s
+	VMOV  V15.B16, V12.B16
+	VFMLA V15.S4, V11.S4, V12.S4
+	WORD  $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	WORD  $0x6ea1f98b // fsqrt v11.4s, v12.4s
+	VMOV  V15.B16, V12.B16
+	VFMLA V15.S4, V11.S4, V12.S4
+	WORD  $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	WORD  $0x6ea1f98b // fsqrt v11.4s, v12.4s
+	VMOV  V15.B16, V12.B16
+	VFMLA V15.S4, V11.S4, V12.S4
+	WORD  $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	WORD  $0x6ea1f98b // fsqrt v11.4s, v12.4s
+	VMOV  V15.B16, V12.B16
+	VFMLA V15.S4, V11.S4, V12.S4
+	WORD  $0x6e2add8a // fmul v10.4s, v12.4s, v10.4s
+	WORD  $0x6e2afd29 // fdiv v9.4s, v9.4s, v10.4s
+	WORD  $0x6e30dd2a // fmul v10.4s, v9.4s, v16.4s
+	WORD  $0x4eaff54a // fmin v10.4s, v10.4s, v15.4s
+	MOVD  $32(R2), R3
+	VLD1R (R3), [V11.S4]
+	MOVD  $28(R2), R3
+	VLD1R (R3), [V12.S4]
+	VMOV  V12.B16, V13.B16
+	VFMLA V1.S4, V2.S4, V13.S4
+	VMOV  V12.B16, V2.B16
+	VFMLA V4.S4, V5.S4, V2.S4
+	VMOV  V12.B16, V5.B16
+	VFMLA V7.S4, V8.S4, V5.S4
+	VFMLA V10.S4, V11.S4, V12.S4
+	MOVD  $24(R2), R3
+	VLD1R (R3), [V8.S4]
+	VMOV  V8.B16, V11.B16
+	VFMLA V1.S4, V13.S4, V11.S4
+	VMOV  V8.B16, V13.B16
+	VFMLA V4.S4, V2.S4, V13.S4
+	VMOV  V8.B16, V2.B16
+	VFMLA V7.S4, V5.S4, V2.S4
+	VFMLA V10.S4, V12.S4, V8.S4
+	MOVD  $20(R2), R3
+	VLD1R (R3), [V5.S4]
+	VMOV  V5.B16, V12.B16
+	VFMLA V1.S4, V11.S4, V12.S4
+	VMOV  V5.B16, V11.B16
+	VFMLA V4.S4, V13.S4, V11.S4
+	VMOV  V5.B16, V13.B16
+	VFMLA V7.S4, V2.S4, V13.S4
+	VFMLA V10.S4, V8.S4, V5.S4
+	MOVD  $16(R2), R3
+	VLD1R (R3), [V2.S4]
+	VMOV  V2.B16, V8.B16
+	VFMLA V1.S4, V12.S4, V8.S4
+	VMOV  V2.B16, V12.B16
+	VFMLA V4.S4, V11.S4, V12.S4
+	VMOV  V2.B16, V11.B16
+	VFMLA V7.S4, V13.S4, V11.S4
+	VFMLA V10.S4, V5.S4, V2.S4
+	MOVD  $12(R2), R3
+	VLD1R (R3), [V5.S4]
+	VMOV  V5.B16, V13.B16
+	VFMLA V1.S4, V8.S4, V13.S4
+	VMOV  V5.B16, V8.B16
+	VFMLA V4.S4, V12.S4, V8.S4
+	VMOV  V5.B16, V12.B16
+	VFMLA V7.S4, V11.S4, V12.S4
+	VFMLA V10.S4, V2.S4, V5.S4
+	MOVD  $8(R2), R3
+	VLD1R (R3), [V2.S4]
+	VMOV  V2.B16, V11.B16
+	VFMLA V1.S4, V13.S4, V11.S4
+	VMOV  V2.B16, V13.B16
+	VFMLA V4.S4, V8.S4, V13.S4
+	VMOV  V2.B16, V8.B16
+	VFMLA V7.S4, V12.S4, V8.S4
+	VFMLA V10.S4, V5.S4, V2.S4
+	MOVD  $4(R2), R3
+	VLD1R (R3), [V5.S4]
+	VMOV  V5.B16, V12.B16
+	VFMLA V1.S4, V11.S4, V12.S4
+	VMOV  V5.B16, V11.B16
+	VFMLA V4.S4, V13.S4, V11.S4
+	VMOV  V5.B16, V13.B16
+	VFMLA V7.S4, V8.S4, V13.S4
+	VFMLA V10.S4, V2.S4, V5.S4
+	VLD1R (R2), [V2.S4]
+	VMOV  V2.B16, V8.B16
+	VFMLA V1.S4, V12.S4, V8.S4
+	VMOV  V2.B16, V1.B16
+	VFMLA V4.S4, V11.S4, V1.S4
+	VMOV  V2.B16, V4.B16
+	VFMLA V7.S4, V13.S4, V4.S4
+	VFMLA V10.S4, V5.S4, V2.S4
+	WORD  $0x6e20dd00 // fmul v0.4s, v8.4s, v0.4s
+	FMOVQ F0, (R0)
+	WORD  $0x6e23dc20 // fmul v0.4s, v1.4s, v3.4s
+	FMOVQ F0, 16(R0)
+	WORD  $0x6e26dc80 // fmul v0.4s, v4.4s, v6.4s
+	FMOVQ F0, 32(R0)
+	WORD  $0x6e29dc40 // fmul v0.4s, v2.4s, v9.4s
+	FMOVQ F0, 48(R0)
+	ADD   $0x00000040, R0
+	CMP   R1, R0
+	BLO   vectors
+	MOVWU 8(RSP), R0
+	MSR   R0, FPCR
+	RET
+
+constants:
+	MOVD  $x3f800000<>+0(SB), R0
+	VLD1R (R0), [V14.S4]
+	MOVD  $x3f000000<>+0(SB), R0
+	VLD1R (R0), [V15.S4]
+	MOVD  $x3a800000<>+0(SB), R0
+	VLD1R (R0), [V16.S4]
+	B     body
+
+DATA x3f800000<>+0(SB)/4, $0x3f800000
+GLOBL x3f800000<>(SB), RODATA|NOPTR, $4
+
+DATA x3f000000<>+0(SB)/4, $0x3f000000
+GLOBL x3f000000<>(SB), RODATA|NOPTR, $4
+
+DATA x3a800000<>+0(SB)/4, $0x3a800000
+GLOBL x3a800000<>(SB), RODATA|NOPTR, $4
 
 // func gaussNEON(sums *[64]float64, tile []float32, rate float32)
 TEXT ·gaussNEON(SB), NOSPLIT, $264-36
@@ -1194,5 +1812,130 @@ GLOBL x3e75edab<>(SB), RODATA|NOPTR, $4
 DATA x3f31725d<>+0(SB)/4, $0x3f31725d
 GLOBL x3f31725d<>(SB), RODATA|NOPTR, $4
 
-DATA x3f800000<>+0(SB)/4, $0x3f800000
-GLOBL x3f800000<>(SB), RODATA|NOPTR, $4
+// func leastNEON(sofar *[64]float32, tile []float32)
+TEXT ·leastNEON(SB), NOSPLIT, $8-32
+	MRS   FPCR, R0
+	MOVW  R0, 8(RSP)
+	MOVWU 8(RSP), R0
+	ORRW  $0x01000000, R0
+	MOVW  R0, 12(RSP)
+	MOVWU 12(RSP), R0
+	MSR   R0, FPCR
+	B     constants
+
+body:
+	MOVD  tile_base+8(FP), R0
+	MOVD  tile_len+16(FP), R1
+	ADD   R1<<2, R0, R1
+	MOVD  sofar+0(FP), R2
+	FMOVQ (R2), F0
+	FMOVQ 16(R2), F1
+	FMOVQ 32(R2), F2
+	FMOVQ 48(R2), F3
+	FMOVQ 64(R2), F4
+	FMOVQ 80(R2), F5
+	FMOVQ 96(R2), F6
+	FMOVQ 112(R2), F7
+	FMOVQ 128(R2), F8
+	FMOVQ 144(R2), F9
+	FMOVQ 160(R2), F10
+	FMOVQ 176(R2), F11
+	FMOVQ 192(R2), F12
+	FMOVQ 208(R2), F13
+	FMOVQ 224(R2), F14
+	FMOVQ 240(R2), F15
+
+columns:
+	FMOVQ (R0), F16
+	WORD  $0x4eb0f400 // fmin v0.4s, v0.4s, v16.4s
+	FMOVQ 16(R0), F16
+	WORD  $0x4eb0f421 // fmin v1.4s, v1.4s, v16.4s
+	FMOVQ 32(R0), F16
+	WORD  $0x4eb0f442 // fmin v2.4s, v2.4s, v16.4s
+	FMOVQ 48(R0), F16
+	WORD  $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
+	FMOVQ 64(R0), F16
+	WORD  $0x4eb0f484 // fmin v4.4s, v4.4s, v16.4s
+	FMOVQ 80(R0), F16
+	WORD  $0x4eb0f4a5 // fmin v5.4s, v5.4s, v16.4s
+	FMOVQ 96(R0), F16
+	WORD  $0x4eb0f4c6 // fmin v6.4s, v6.4s, v16.4s
+	FMOVQ 112(R0), F16
+	WORD  $0x4eb0f4e7 // fmin v7.4s, v7.4s, v16.4s
+	FMOVQ 128(R0), F16
+	WORD  $0x4eb0f508 // fmin v8.4s, v8.4s, v16.4s
+	FMOVQ 144(R0), F16
+	WORD  $0x4eb0f529 // fmin v9.4s, v9.4s, v16.4s
+	FMOVQ 160(R0), F16
+	WORD  $0x4eb0f54a // fmin v10.4s, v10.4s, v16.4s
+	FMOVQ 176(R0), F16
+	WORD  $0x4eb0f56b // fmin v11.4s, v11.4s, v16.4s
+	FMOVQ 192(R0), F16
+	WORD  $0x4eb0f58c // fmin v12.4s, v12.4s, v16.4s
+	FMOVQ 208(R0), F16
+	WORD  $0x4eb0f5ad // fmin v13.4s, v13.4s, v16.4s
+	FMOVQ 224(R0), F16
+	WORD  $0x4eb0f5ce // fmin v14.4s, v14.4s, v16.4s
+	FMOVQ 240(R0), F16
+	WORD  $0x4eb0f5ef // fmin v15.4s, v15.4s, v16.4s
+	ADD   $0x00000100, R0
+	CMP   R1, R0
+	BLO   columns
+	FMOVQ F0, (R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ F4, 64(R2)
+	FMOVQ F5, 80(R2)
+	FMOVQ F6, 96(R2)
+	FMOVQ F7, 112(R2)
+	FMOVQ F8, 128(R2)
+	FMOVQ F9, 144(R2)
+	FMOVQ F10, 160(R2)
+	FMOVQ F11, 176(R2)
+	FMOVQ F12, 192(R2)
+	FMOVQ F13, 208(R2)
+	FMOVQ F14, 224(R2)
+	FMOVQ F15, 240(R2)
+	MOVWU 8(RSP), R0
+	MSR   R0, FPCR
+	RET
+
+constants:
+	B body
+
+// func addScaledNEON(tile []float32, term []float32, factor float32)
+TEXT ·addScaledNEON(SB), NOSPLIT, $8-52
+	MRS   FPCR, R0
+	MOVW  R0, 8(RSP)
+	MOVWU 8(RSP), R0
+	ORRW  $0x01000000, R0
+	MOVW  R0, 12(RSP)
+	MOVWU 12(RSP), R0
+	MSR   R0, FPCR
+	B     constants
+
+body:
+	MOVD  tile_base+0(FP), R0
+	MOVD  term_base+24(FP), R1
+	MOVD  $factor+48(FP), R2
+	VLD1R (R2), [V0.S4]
+	MOVD  tile_len+8(FP), R2
+	MOVD  ZR, R3
+
+each:
+	ADD   R3<<2, R0, R4
+	FMOVQ (R4), F1
+	ADD   R3<<2, R1, R5
+	FMOVQ (R5), F2
+	VFMLA V2.S4, V0.S4, V1.S4
+	FMOVQ F1, (R4)
+	ADD   $0x04, R3
+	CMP   R2, R3
+	BLO   each
+	MOVWU 8(RSP), R0
+	MSR   R0, FPCR
+	RET
+
+constants:
+	B body

@@ -4,4 +4,6 @@ package pairs
 
 import "github.com/rmfbench/rmfbench/internal/kernel"
 
-var sets = map[string]stages{kernel.NEON: {chordsNEON, turnsNEON, arcsNEON, foldedNEON, gaussNEON}}
+var sets = map[string]*Set{
+	kernel.NEON: {chordsNEON, turnsNEON, preciseChordsNEON, preciseTurnsNEON, arcsNEON, foldedNEON, areasNEON, gaussNEON, leastNEON, addScaledNEON},
+}

@@ -2,4 +2,4 @@
 
 package pairs
 
-var sets = map[string]stages{}
+var sets = map[string]*Set{}

@@ -2,11 +2,13 @@ package score
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/geometry"
@@ -37,13 +39,15 @@ func trained(t testing.TB, m geometry.Manifold, points []float64, shape network.
 	return load(t, m, job.Architecture(), trainer.Trained().Weights)
 }
 
-func solve(t testing.TB, m geometry.Manifold, model oldModel, points []float64) []float64 {
+// solve returns each point's negative log density.
+func solve(t testing.TB, m geometry.Manifold, model Model, points []float64) []float64 {
 	t.Helper()
-	nll, solved := NLL(t.Context(), m, model, points)
-	if !solved {
-		t.Fatalf("%s: the flow was not solved", nameOf(m))
+	densities, err := LogDensity(t.Context(), m, model, points)
+	if err != nil {
+		t.Fatalf("%s: %v", nameOf(m), err)
 	}
-	return nll
+	floats.Scale(-1, densities)
+	return densities
 }
 
 func TestGoldenNLL(t *testing.T) {
@@ -54,7 +58,7 @@ func TestGoldenNLL(t *testing.T) {
 		shape := methods.RMF.Architecture(c.Space, c.Settings, 0)
 		model := load(t, c.Space, shape, c.Weights.Flat(shape))
 		for _, m := range []geometry.Manifold{c.Space, foreign{c.Space}} {
-			near(t, c.Name+" worst error", floats.Distance(solve(t, m, adapted{model, t.Context()}, c.Data), c.NLL, math.Inf(1)), 0, 1e-3)
+			near(t, c.Name+" worst error", floats.Distance(solve(t, m, model, c.Data), c.NLL, math.Inf(1)), 0, 1e-3)
 		}
 	}
 }
@@ -86,12 +90,26 @@ func TestTrainedDensityIntegratesToOne(t *testing.T) {
 		points := clusters(m, 2000, 0.7, 1)
 		model := trained(t, m, points, network.Settings{Kind: network.Plain, Layers: 3, Width: 32}, 400, 128)
 		logVolume, mass := -m.LogPrior(nil), 0.0
-		for _, nll := range solve(t, m, adapted{model, t.Context()}, lattice(m, n)) {
+		for _, nll := range solve(t, m, model, lattice(m, n)) {
 			mass += math.Exp(logVolume-nll) / float64(n)
 		}
 		near(t, nameOf(m)+" mass", mass, 1, 0.005) // the lattice's own error
-		if nll := floats.Sum(solve(t, m, adapted{model, t.Context()}, points[:200*m.Ambient()])) / 200; !(nll < logVolume-0.2) {
+		if nll := floats.Sum(solve(t, m, model, points[:200*m.Ambient()])) / 200; !(nll < logVolume-0.2) {
 			t.Errorf("%s: an NLL of %v shows a density too near the uniform %v to test anything", nameOf(m), nll, logVolume)
+		}
+	}
+}
+
+func TestProbesEstimateTheNLLWithoutBias(t *testing.T) {
+	for _, m := range []geometry.Manifold{geometry.NewTorus(10), geometry.Product(geometry.SO3{}, geometry.NewHyperbolic(4), geometry.NewSphere(4))} {
+		points := clusters(m, 2000, 1, 1)
+		model := trained(t, m, points, network.Settings{Kind: network.Plain, Layers: 3, Width: 32}, 300, 128)
+		points = points[:400*m.Ambient()]
+		errors := must(logDensity(t.Context(), m, model, points, stream.New(0, "probes")))
+		floats.Add(errors, solve(t, m, model, points))
+		bias, sd := stat.MeanStdDev(errors, nil)
+		if !(sd > 0.01 && math.Abs(bias) <= 4*sd/20) {
+			t.Errorf("%s: the estimates are off by %v ± %v", nameOf(m), bias, sd)
 		}
 	}
 }
@@ -99,27 +117,27 @@ func TestTrainedDensityIntegratesToOne(t *testing.T) {
 // linear is the flow u = rate·x on the line, plus noise. The NLL of x is
 // (x·e^rate)²/2 + log √(2π) − rate.
 type linear struct {
-	oldModel
+	drift
 	rate, noise float64
-	rng         *stream.Stream
 	calls       int
 }
 
-func (l *linear) HasLikelihood() bool          { return true }
-func (l *linear) LogPrior(x []float64) float64 { return geometry.NewEuclidean(1).LogPrior(x) }
+var line = geometry.NewEuclidean(1)
 
-func (l *linear) Flow(velocity, divergence, x, _ []float64) {
+func (l *linear) Flow(_ context.Context, velocity, divergence, x, _, _ []float64) error {
 	l.calls++
+	rng := stream.New(int64(l.calls), "noise")
 	for i := range x {
-		velocity[i], divergence[i] = l.rate*x[i]+l.noise*l.rng.NormFloat64(), l.rate+l.noise*l.rng.NormFloat64()
+		velocity[i], divergence[i] = l.rate*x[i]+l.noise*rng.NormFloat64(), l.rate+l.noise*rng.NormFloat64()
 	}
+	return nil
 }
 
 func TestNLLToleratesANoisyField(t *testing.T) {
 	x := []float64{-0.5, 0, 0.2}
 	for _, noise := range []float64{0, 1e-4} {
-		flow := &linear{rate: 1.5, noise: noise, rng: stream.New(1, "noise")}
-		for i, got := range solve(t, geometry.NewEuclidean(1), flow, x) {
+		flow := &linear{drift: drift{m: line}, rate: 1.5, noise: noise}
+		for i, got := range solve(t, line, flow, x) {
 			near(t, "nll", got, math.Pow(x[i]*math.Exp(1.5), 2)/2+math.Log(2*math.Pi)/2-1.5, 1e-4+5*noise)
 		}
 		if flow.calls > 100 {
@@ -129,19 +147,19 @@ func TestNLLToleratesANoisyField(t *testing.T) {
 }
 
 func TestNLLGivesUpOnBrokenFlows(t *testing.T) {
-	line, points := geometry.NewEuclidean(1), slices.Repeat([]float64{1}, 10)
+	points := slices.Repeat([]float64{1}, 10)
 	part := datasets.Part{Points: points}
 	j := New(&datasets.Dataset{Manifold: line}, datasets.Split{Train: part, Val: part, Test: part})
 	for rate, mostCalls := range map[float64]int{-1e6: stages * mostTries, math.Inf(1): 100} {
-		flow := &linear{rate: rate, rng: stream.New(1, "noise")}
-		hasNames(t, must(j.try(t.Context(), flow, 0, nil, (*trial).likelihood)), "nll_unsolved")
+		flow := &linear{drift: drift{m: line}, rate: rate}
+		hasNames(t, must(j.Evaluate(t.Context(), flow, testNLL, 0, nil)).Metrics, "nll_unsolved")
 		if flow.calls > mostCalls {
 			t.Errorf("rate %v took %d evaluations", rate, flow.calls)
 		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, solved := NLL(ctx, line, &linear{rate: 1, rng: stream.New(1, "noise")}, points); solved {
+	if _, err := LogDensity(ctx, line, &linear{rate: 1}, points); !errors.Is(err, context.Canceled) {
 		t.Error("a cancelled solver went on")
 	}
 }
