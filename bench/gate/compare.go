@@ -163,7 +163,7 @@ func (p pair) compare(was, is Data, pooled float64, options experiments.Gate) Co
 	case c.Reason != "":
 	case p.now.flaw() != "":
 		c.Verdict, c.Reason = Regression, p.now.flaw()
-	case len(values) < len(p.now.Seeds):
+	case len(values) < max(1, len(p.now.Seeds)):
 		c.Reason = "the runs lack this metric"
 	case slices.ContainsFunc(values, notFinite):
 		c.Verdict, c.Reason = Regression, "a score is not finite"

@@ -51,7 +51,7 @@ type Cell struct {
 	Seeds   []int64              `json:"seeds"`
 	Metrics map[string][]float64 `json:"metrics"`
 
-	diverged, failed int // runs without scores, in any setting of its grid
+	diverged, failed int // runs without scores
 }
 
 // flaw says why a cell fails whatever its scores, if it does.
@@ -86,15 +86,22 @@ func Collect(s *summary.Summary) Scores {
 	return scores
 }
 
+// collectCell counts the lost runs of every setting of a grid. A tuning explores, so its trials may diverge.
 func collectCell(c summary.Cell) Cell {
-	cell := Cell{Place{c.Dataset, c.Method, c.Row}, nil, map[string][]float64{}, len(c.Diverged) + c.RivalsDiverged, c.Missing + c.RivalsMissing}
+	cell := Cell{Place: Place{c.Dataset, c.Method, c.Row}, Metrics: map[string][]float64{}}
 	for _, run := range c.Done {
 		cell.Seeds = append(cell.Seeds, run.Seed)
-		for _, m := range measures {
-			if value, ok := m.In(run.Metrics); ok {
-				cell.Metrics[m.String()] = append(cell.Metrics[m.String()], rounded(max(value, m.least)))
-			}
+	}
+	for _, m := range measures {
+		for _, value := range c.Values(m.Metric) {
+			cell.Metrics[m.String()] = append(cell.Metrics[m.String()], rounded(max(value, m.least)))
 		}
+		winner := c.For(m.Metric)
+		diverged := len(winner.Diverged)
+		if !c.Tuned {
+			diverged += winner.RivalsDiverged
+		}
+		cell.diverged, cell.failed = max(cell.diverged, diverged), max(cell.failed, winner.Missing+winner.RivalsMissing)
 	}
 	return cell
 }

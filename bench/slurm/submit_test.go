@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -138,6 +139,7 @@ func TestOnSlurm(t *testing.T) {
 		must(t, json.Unmarshal([]byte(run(t, bench, "runs", "--json", "--db", db)), &runs))
 		metrics := map[string]any{}
 		for _, r := range runs {
+			maps.DeleteFunc(r.Metrics, func(name string, _ any) bool { return strings.Contains(name, "seconds") })
 			if r.Method != "slow" {
 				metrics[fmt.Sprint(r.Method, r.Seed)] = r.Metrics
 			}
