@@ -26,6 +26,10 @@ type exportCommand struct {
 }
 
 func (c *exportCommand) Run(a *app) error {
+	return a.promptly(func() error { return c.export(a) })
+}
+
+func (c *exportCommand) export(a *app) error {
 	if c.Out+c.Format+c.MLflow == "" {
 		return fault.Input("say where to export to: --out FILE.csv, --out FILE.jsonl or --mlflow URL")
 	}
@@ -49,19 +53,13 @@ func (c *exportCommand) write(a *app, st *store.Store, runs []store.Run) error {
 	if format != "csv" && format != "jsonl" {
 		return fault.Input("export writes CSV or JSON Lines; end --out in .csv or .jsonl, or give --format csv or --format jsonl")
 	}
-	if st.SameFile(c.Out) {
-		return fault.Input("--out %s would overwrite the store", c.Out)
-	}
 	rows := func(w io.Writer) error {
 		if c.Curves {
 			return listing.WriteCurves(a.ctx, w, format, st, runs)
 		}
 		return listing.WriteMetrics(a.ctx, w, format, runs)
 	}
-	if c.Out == "" {
-		return rows(a.stdout)
-	}
-	if err := a.writeFile(c.Out, rows); err != nil {
+	if err := a.writeOutput(c.Out, exportFile, rows); err != nil || c.Out == "" {
 		return err
 	}
 	fmt.Fprintf(a.stderr, "Wrote %s to %s.\n", words.Count(len(runs), "run"), c.Out)

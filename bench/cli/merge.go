@@ -13,6 +13,10 @@ type mergeCommand struct {
 }
 
 func (c *mergeCommand) Run(a *app) error {
+	return a.promptly(func() error { return c.merge(a) })
+}
+
+func (c *mergeCommand) merge(a *app) error {
 	for _, path := range c.Stores { // a bad one is refused before anything is written
 		source, err := store.OpenExisting(path)
 		if err != nil {
@@ -25,25 +29,33 @@ func (c *mergeCommand) Run(a *app) error {
 		return err
 	}
 	defer st.Close()
+	busy := 0
 	for _, path := range c.Stores {
 		if st.SameFile(path) { // as when *.db names it too
 			fmt.Fprintf(a.stdout, "%s: skipped, since it is the store being merged into\n", path)
-		} else if err := mergeStore(a, st, path); err != nil {
+			continue
+		}
+		merged, err := mergeStore(a, st, path)
+		if err != nil {
 			return err
 		}
+		busy += merged.Busy
+	}
+	if busy > 0 {
+		return fmt.Errorf("left out %s that another process is working on in %s; keep the sources, and merge again when it has ended", words.Count(busy, "run"), a.DB)
 	}
 	return nil
 }
 
-func mergeStore(a *app, st *store.Store, path string) error {
+func mergeStore(a *app, st *store.Store, path string) (store.Merged, error) {
 	source, err := store.OpenExisting(path)
 	if err != nil {
-		return err
+		return store.Merged{}, err
 	}
 	defer source.Close()
 	merged, err := st.Merge(a.ctx, source, nil)
 	if err != nil {
-		return err
+		return merged, err
 	}
 	parts := []string{words.Count(merged.Results, "new result")}
 	for _, part := range []struct {
@@ -52,7 +64,9 @@ func mergeStore(a *app, st *store.Store, path string) error {
 	}{
 		{merged.Unfinished, "unfinished"},
 		{merged.Kept, "already here"},
-		{merged.Different, "of them with other numbers there (those here stay)"},
+		{merged.Extended, "of them with new evaluations"},
+		{merged.Repaired, "of them repaired"},
+		{merged.Different, "of them with another model or other numbers there (those here stay)"},
 		{merged.Busy, "left out while running here"},
 		{merged.Bare, "without files in " + source.Folder()},
 	} {
@@ -61,5 +75,5 @@ func mergeStore(a *app, st *store.Store, path string) error {
 		}
 	}
 	_, err = fmt.Fprintf(a.stdout, "%s: %s\n", path, strings.Join(parts, ", "))
-	return err
+	return merged, err
 }

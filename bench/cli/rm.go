@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -29,12 +30,19 @@ func (c *rmCommand) Validate(parsed *kong.Context) error {
 	return nil
 }
 
-func (c *rmCommand) Run(a *app) error {
+func (c *rmCommand) Run(a *app, parsed *kong.Context) error {
+	return a.promptly(func() error { return c.remove(a, parsed.Args) })
+}
+
+func (c *rmCommand) remove(a *app, args []string) error {
 	st, err := store.OpenExisting(a.DB)
 	if err != nil {
 		return err
 	}
 	defer st.Close()
+	if err := refuseAmbiguous(st, args); err != nil {
+		return err
+	}
 	filter, err := c.Filter.filter(st)
 	if err != nil {
 		return err
@@ -61,6 +69,28 @@ func (c *rmCommand) Run(a *app) error {
 		return err
 	}
 	return c.report(a, removal)
+}
+
+// refuseAmbiguous looks for a list, as it was typed, that could also be one name with a comma.
+func refuseAmbiguous(st *store.Store, args []string) error {
+	experiments, err := st.Experiments()
+	if err != nil {
+		return err
+	}
+	methods, datasets, err := st.MethodsAndDatasets()
+	known := map[string][]string{"--experiment": experiments, "--method": methods, "--dataset": datasets}
+	for i, arg := range args {
+		flag, list, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			list = args[i+1]
+		}
+		for _, name := range known[flag] {
+			if strings.Contains(name, ",") && strings.Contains(","+list+",", ","+name+",") {
+				return fault.Input(`%s %s is ambiguous, since %q is itself a name; for that one, write \, for each comma, in quotes, and for several, repeat %[1]s`, flag, list, name)
+			}
+		}
+	}
+	return err
 }
 
 func (c *rmCommand) report(a *app, removal store.Removal) error {
