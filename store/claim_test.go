@@ -52,12 +52,12 @@ func TestAFullDiskLosesOnlyTheWriteThatFailed(t *testing.T) {
 	for i := range points {
 		points[i].Step = i
 	}
-	err := c.Finish(store.Outcome{Status: store.Done, Metrics: map[string]float64{"mmd": 1}, Progress: store.Progress{Curves: store.Curves{"loss": points}}})
+	err := c.Finish(store.Outcome{Status: store.Done, Progress: store.Progress{Curves: store.Curves{"loss": points}}})
 	if err == nil || !strings.Contains(err.Error(), "is full") {
 		t.Errorf("got %v", err)
 	}
 	r := must(st.Find("k"))
-	equal(t, "the run", []any{r.Status, len(r.Metrics)}, []any{store.Interrupted, 0})
+	equal(t, "the run", []any{r.Status, len(must(st.Curves(r.ID)))}, []any{store.Interrupted, 0})
 	equal(t, "the others", len(must(st.Runs(store.Filter{Statuses: []store.Status{store.Done}}))), 6)
 	equal(t, "integrity", query(t, st.Path(), `PRAGMA integrity_check`), "ok")
 }

@@ -101,11 +101,13 @@ func compareFiles(ctx context.Context, ours, theirs *replica) (lacking []string,
 		}
 		found := agree
 		if here != there {
-			soundHere, soundThere := ours.isSound(name), theirs.isSound(name)
-			if found = unknown; soundHere && soundThere {
-				found = differ
-			} else if soundThere {
+			own, ownErr := ours.numbers(name)
+			other, otherErr := theirs.numbers(name)
+			found = unknown // equal numbers too, since a model's metadata may hold a fitted prior, or only a description
+			if otherErr == nil && ownErr != nil {
 				lacking = append(lacking, name)
+			} else if otherErr == nil && !slices.Equal(own, other) {
+				found = differ
 			}
 		}
 		if name == modelFile || strings.HasPrefix(name, pointsPrefix) {
@@ -115,15 +117,17 @@ func compareFiles(ctx context.Context, ours, theirs *replica) (lacking []string,
 	return lacking, model, nil
 }
 
-// isSound reports whether the file can be read as what its name says.
-func (r *replica) isSound(name string) bool {
-	var err error
-	if path := filepath.Join(r.store.RunFolder(r.Key), name); name == modelFile {
-		_, err = network.ReadCheckpoint(path)
-	} else if strings.HasSuffix(name, extension) {
-		_, err = r.store.readPoints(path)
+// numbers reads the weights or points in a file, and fails if it is damaged.
+func (r *replica) numbers(name string) ([]float64, error) {
+	switch path := filepath.Join(r.store.RunFolder(r.Key), name); {
+	case name == modelFile:
+		model, err := network.ReadCheckpoint(path)
+		return model.Parts[network.Weights], err
+	case strings.HasSuffix(name, extension):
+		points, err := r.store.readPoints(path)
+		return points.Values, err
 	}
-	return err == nil
+	return nil, nil
 }
 
 // compareScores returns their evaluations that ours lacks, and what those of both say of the model.

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/output"
+	"github.com/rmfbench/rmfbench/methods/network"
 	"github.com/rmfbench/rmfbench/store"
 	"github.com/rmfbench/rmfbench/store/storetest"
 )
@@ -62,10 +65,14 @@ func TestMergeCopiesEverythingOnce(t *testing.T) {
 	source, st := storetest.Open(t), storetest.Open(t)
 	sweep := storetest.Fill(t, source, storetest.Spec{Points: 5, Samples: 4})
 	before := content(source)
-	if _, err := st.Merge(&expiring{t.Context(), 2}, source, nil); !errors.Is(err, context.Canceled) {
-		t.Fatalf("interrupted merge: %v", err)
+	for left := 0; ; left++ {
+		if _, err := st.Merge(&expiring{t.Context(), left}, source, nil); err == nil {
+			equal(t, "it was interrupted", left > 6, true)
+			break
+		} else if !errors.Is(err, context.Canceled) {
+			t.Fatalf("interrupted merge: %v", err)
+		}
 	}
-	equal(t, "the rest", must(st.Merge(t.Context(), source, nil)), store.Merged{Results: 4, Kept: 2})
 	equal(t, "a repeat", must(st.Merge(t.Context(), source, nil)), store.Merged{Kept: 6})
 	equal(t, "destination", content(st), before)
 	equal(t, "source", content(source), before)
@@ -127,7 +134,116 @@ func TestMergeFetchesFilesThatCameLater(t *testing.T) {
 	private := filepath.Join(t.TempDir(), "private")
 	writeFile(t, private, "secret")
 	_ = os.Symlink(private, filepath.Join(source.RunFolder("k"), "link")) // Windows may refuse
-	equal(t, "with files", must(st.Merge(t.Context(), source, nil)), store.Merged{Kept: 1})
+	equal(t, "with files", must(st.Merge(t.Context(), source, nil)), store.Merged{Kept: 1, Repaired: 1})
 	equal(t, "model", string(must(os.ReadFile(st.ModelPath("k")))), "weights")
 	equal(t, "files", len(must(os.ReadDir(st.RunFolder("k")))), 1)
+}
+
+// A holding is one store's copy of the run "k".
+type holding struct {
+	status store.Status
+	model  float64  // every weight, and every score
+	file   string   // "model", "points", or "" for none
+	scored []string // by the scorer "s"
+}
+
+func (h holding) write(t *testing.T) *store.Store {
+	st := storetest.Open(t)
+	c := must(claim(st, "k"))
+	switch h.file {
+	case "model":
+		a := network.Architecture{Settings: network.Settings{Kind: "plain", Layers: 2, Width: 2}, Inputs: 3, Outputs: 3}
+		model := network.Checkpoint{Architecture: a, Parts: map[network.Part][]float64{network.Weights: slices.Repeat([]float64{h.model}, a.Size())}}
+		check(t, output.File(st.ModelPath("k"), model.Write))
+	case "points":
+		check(t, c.SavePoints("test", store.Points{Ambient: 1, Values: []float64{h.model}}))
+	}
+	check(t, c.Evaluated(store.Evaluation{Name: "training"}))
+	for _, name := range h.scored {
+		e := scored(name, "s", h.model)
+		e.Metrics["sample_seconds"] = float64(len(h.scored)) // differs between copies of one model
+		check(t, c.Evaluated(e))
+	}
+	check(t, c.Finish(store.Outcome{Status: h.status}))
+	return st
+}
+
+// runFiles maps the names of the run's files to their content.
+func runFiles(st *store.Store) map[string]string {
+	files := map[string]string{}
+	entries, _ := os.ReadDir(st.RunFolder("k"))
+	for _, entry := range entries {
+		files[entry.Name()] = string(must(os.ReadFile(filepath.Join(st.RunFolder("k"), entry.Name()))))
+	}
+	return files
+}
+
+func TestMergeJoinsTheEvaluationsOfOneModelOnly(t *testing.T) {
+	const done, stopped = store.Done, store.Interrupted
+	val, test, both := []string{"val"}, []string{"test"}, []string{"val", "test"}
+	extended, different, adopted := store.Merged{Kept: 1, Extended: 1}, store.Merged{Kept: 1, Different: 1}, store.Merged{Results: 1}
+	for name, c := range map[string]struct {
+		ours, theirs, want holding
+		counts             store.Merged
+	}{
+		"one model":             {holding{done, 1, "model", val}, holding{done, 1, "model", test}, holding{done, 1, "model", both}, extended},
+		"one set of points":     {holding{done, 1, "points", val}, holding{done, 1, "points", test}, holding{done, 1, "points", both}, extended},
+		"unfinished there":      {holding{done, 1, "model", val}, holding{stopped, 1, "model", test}, holding{done, 1, "model", both}, extended},
+		"unfinished here":       {holding{stopped, 1, "model", val}, holding{done, 1, "model", test}, holding{done, 1, "model", both}, adopted},
+		"known by its scores":   {holding{done, 1, "", val}, holding{done, 1, "model", both}, holding{done, 1, "model", both}, extended},
+		"two models":            {holding{done, 1, "model", val}, holding{done, 2, "model", test}, holding{done, 1, "model", val}, different},
+		"two sets of points":    {holding{done, 1, "points", val}, holding{done, 2, "points", test}, holding{done, 1, "points", val}, different},
+		"other scores":          {holding{done, 1, "", val}, holding{done, 2, "model", both}, holding{done, 1, "", val}, different},
+		"nothing to compare":    {holding{done, 1, "", val}, holding{done, 2, "model", test}, holding{done, 1, "", val}, different},
+		"another, finished":     {holding{stopped, 1, "model", val}, holding{done, 2, "model", test}, holding{done, 2, "model", test}, adopted},
+		"another, with no file": {holding{stopped, 1, "model", val}, holding{done, 2, "", test}, holding{done, 2, "", test}, store.Merged{Results: 1, Bare: 1}},
+		"diverged there":        {holding{stopped, 1, "model", val}, holding{store.Diverged, 1, "model", nil}, holding{store.Diverged, 1, "model", nil}, adopted},
+		"diverged here":         {holding{store.Diverged, 1, "model", nil}, holding{stopped, 1, "model", val}, holding{store.Diverged, 1, "model", nil}, store.Merged{Kept: 1}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			st, source := c.ours.write(t), c.theirs.write(t)
+			equal(t, "counts", must(st.Merge(t.Context(), source, nil)), c.counts)
+			state := func(st *store.Store) []any {
+				r := must(st.LookupAt([]string{"k"}, "s"))["k"]
+				delete(r.Metrics, "sample_seconds")
+				return []any{r.Status, r.Evaluations, r.Metrics, r.Jackknife, runFiles(st)}
+			}
+			equal(t, "run", state(st), state(c.want.write(t)))
+			again := must(st.Merge(t.Context(), source, nil))
+			equal(t, "brought by a repeat", again.Results+again.Extended+again.Repaired, 0)
+		})
+	}
+}
+
+func TestMergeWaitsForAReopenedRun(t *testing.T) {
+	st, source := holding{store.Done, 1, "model", nil}.write(t), holding{store.Done, 1, "model", []string{"val"}}.write(t)
+	check(t, must(source.Reopen("k")).Evaluated(scored("test", "newer", 3)))
+	c := must(st.Reopen("k"))
+	equal(t, "while it is held", must(st.Merge(t.Context(), source, nil)), store.Merged{Busy: 1})
+	check(t, c.Close())
+	equal(t, "afterwards", must(st.Merge(t.Context(), source, nil)), store.Merged{Kept: 1, Extended: 1})
+	equal(t, "the latest scorer's", must(st.Find("k")).Metrics, map[string]float64{"mmd": 3})
+}
+
+func TestMergeRepairsFilesAndSpreadsNoDamage(t *testing.T) {
+	for name, c := range map[string]struct {
+		kind, file string
+		damage     func(string) string
+	}{
+		"a changed weight": {"model", "model.safetensors", func(s string) string { return s[:len(s)-1] + "x" }},
+		"an empty model":   {"model", "model.safetensors", func(string) string { return "" }},
+		"cut points":       {"points", "points-test.safetensors", func(s string) string { return s[:len(s)-1] }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := holding{store.Done, 1, c.kind, []string{"test"}}
+			st, backup := h.write(t), h.write(t)
+			sound := runFiles(backup)
+			writeFile(t, filepath.Join(st.RunFolder("k"), c.file), c.damage(sound[c.file]))
+			equal(t, "into the backup", must(backup.Merge(t.Context(), st, nil)), store.Merged{Kept: 1})
+			h.model = 2
+			equal(t, "from another model", must(st.Merge(t.Context(), h.write(t), nil)), store.Merged{Kept: 1, Different: 1})
+			equal(t, "from the backup", must(st.Merge(t.Context(), backup, nil)), store.Merged{Kept: 1, Repaired: 1})
+			equal(t, "files", []any{runFiles(st), runFiles(backup)}, []any{sound, sound})
+		})
+	}
 }

@@ -35,11 +35,15 @@ var roles = map[string]func(path string) error{
 	"hang": func(path string) error {
 		st := must(store.Open(path))
 		c := must(claim(st, "k"))
-		return errors.Join(c.Log(store.Progress{Steps: 7, Seconds: 2}), output.File(st.CheckpointPath("k"), func(io.Writer) error {
-			fmt.Println("writing")
-			time.Sleep(time.Hour)
-			return nil
-		}))
+		partial := filepath.Join(st.RunFolder("k"), ".half-written.partial")
+		err := errors.Join(c.Log(store.Progress{Steps: 7, Seconds: 2}), output.File(partial, func(io.Writer) error { return nil }))
+		fmt.Println("writing")
+		time.Sleep(time.Hour)
+		return err
+	},
+	"upgrade": func(path string) error {
+		fmt.Println("opening")
+		return must(store.Open(path)).Close()
 	},
 }
 
@@ -89,7 +93,7 @@ func work(st *store.Store, claimed func(key string)) error {
 				output.File(st.CheckpointPath(key), func(w io.Writer) error { return errorOf(w.Write(make([]byte, step))) }))
 		}
 		err = errors.Join(err, c.SaveSamples(store.Points{Ambient: 1, Values: []float64{1}}),
-			c.Finish(store.Outcome{Status: store.Done, Metrics: map[string]float64{"mmd": 1}}))
+			c.Evaluated(scored("test", "s", 1)), c.Finish(store.Outcome{Status: store.Done}))
 		if _, readErr := st.Runs(store.Filter{}); err != nil || readErr != nil {
 			return errors.Join(err, readErr)
 		}

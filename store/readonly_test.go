@@ -49,12 +49,16 @@ func forbidWriting(t *testing.T, folder string) {
 }
 
 func TestReadingInAReadOnlyFolder(t *testing.T) {
-	for state, want := range map[string]string{"closed": "6 0", "in use": "7 1", "killed": "7 0"} {
+	for state, want := range map[string]string{"closed": "6 0", "in use": "7 1", "killed": "7 0", "format 1": "3 0"} {
 		t.Run(state, func(t *testing.T) {
-			folder := t.TempDir()
-			path := filepath.Join(folder, "bench.db")
-			filled(t, path)
-			if state != "closed" {
+			path := filepath.Join(t.TempDir(), "bench.db")
+			if state == "format 1" {
+				path = frozen(t, 1)
+			} else {
+				filled(t, path)
+			}
+			folder := filepath.Dir(path)
+			if state == "in use" || state == "killed" {
 				kill := started(t, process(t, "hang", path))
 				if state == "in use" {
 					defer kill()

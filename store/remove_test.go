@@ -66,3 +66,15 @@ func TestRemoveGivesSpaceBack(t *testing.T) {
 	}
 	check(t, st.Close())
 }
+
+func TestAKilledRemovalIsFinishedByTheNextWriter(t *testing.T) {
+	st := storetest.Open(t)
+	sweep := storetest.Fill(t, st, storetest.Spec{Samples: 2})
+	execute(t, st.Path(), `PRAGMA foreign_keys = on; INSERT INTO removed SELECT 'runs', key FROM runs WHERE id = 1; DELETE FROM runs WHERE id = 1`)
+	must(st.Samples(sweep.Entries[0].Run))
+	check(t, must(store.Open(st.Path())).Close())
+	if _, err := st.Samples(sweep.Entries[0].Run); !errors.Is(err, fs.ErrNotExist) || !fault.IsInput(err) {
+		t.Errorf("its samples: %v", err)
+	}
+	must(st.Samples(sweep.Entries[1].Run))
+}

@@ -47,7 +47,8 @@ func TestRunReadsBackAsStored(t *testing.T) {
 	check(t, c.SaveSamples(samples))
 	metrics := map[string]float64{"whole": 2, "third": 1.0 / 3, "tiny": 5e-324, "high": math.Inf(1), "low": math.Inf(-1), "nan": math.NaN()}
 	curves := store.Curves{"loss": {{1, 1}, {2, math.Inf(1)}, {3, math.NaN()}}}
-	check(t, c.Finish(store.Outcome{Progress: store.Progress{Steps: 3, Seconds: 2, TrainSeconds: 1, Curves: curves}, Status: store.Done, Metrics: metrics}))
+	check(t, c.Evaluated(store.Evaluation{Name: "test", Scorer: "s", Metrics: metrics}))
+	check(t, c.Finish(store.Outcome{Progress: store.Progress{Steps: 3, Seconds: 2, TrainSeconds: 1, Curves: curves}, Status: store.Done}))
 
 	r := must(st.Find("abc"))
 	equal(t, "identity", r.Identity, identity)
@@ -86,6 +87,32 @@ func TestSweepsAndDataReadBackAsStored(t *testing.T) {
 	equal(t, "floor", must(st.References(key, storetest.Scorer))["mmd_floor"], 0.05)
 	equal(t, "another scorer's references", must(st.References(key, "other")), map[string]float64(nil))
 	equal(t, "points", len(must(st.Curves(1, "cosine"))["cosine"]), 200)
+}
+
+func TestATunedSweepReadsBackAsStored(t *testing.T) {
+	st := storetest.Open(t)
+	data := store.Data{Key: "d", Paper: true, Split: "blocks", Format: `{"coords":"latlon"}`}
+	check(t, st.SaveData(data, store.Points{}))
+	equal(t, "data", must(st.Data("d")), data)
+
+	sweep := store.Sweep{Experiment: "e", Scorer: "s", Overrides: []string{"seeds=[0, 1]"}, Entries: []store.Entry{
+		{Run: "trial", Trial: true, Evaluations: []string{"val", "val_nll"}},
+		{Run: "winner", Tuned: true, Evaluations: []string{"test"}},
+		{Run: "loser", Tuned: true}, {Run: "teacher", Teacher: true}, {Run: "missing"},
+	}}
+	check(t, st.SaveSweep(&sweep))
+	equal(t, "sweeps", must(st.Sweeps()), []store.Sweep{sweep})
+	must(claim(st, "trial"))
+	must(claim(st, "winner"))
+	equal(t, "trials", []bool{must(st.Find("trial")).Trial, must(st.Find("winner")).Trial}, []bool{true, false})
+	equal(t, "planned", query(t, st.Path(), `SELECT group_concat(status) FROM planned`), "running,missing")
+
+	sweep.Scorer = "newer"
+	check(t, st.SaveSweep(&sweep))
+	equal(t, "id with another scorer", sweep.ID, int64(1))
+	sweep.Entries[1].Evaluations = []string{"test", "test_nfe4"}
+	check(t, st.SaveSweep(&sweep))
+	equal(t, "id with another evaluation", sweep.ID, int64(2))
 }
 
 func TestFilters(t *testing.T) {
