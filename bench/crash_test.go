@@ -1,132 +1,136 @@
 package main
 
 import (
-	"database/sql"
-	"flag"
 	"fmt"
-	"maps"
-	"math/rand/v2"
+	"io"
+	"os"
 	"os/exec"
-	"path/filepath"
+	"regexp"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/rmfbench/rmfbench/store"
 )
 
-var kills = flag.Int("kills", 4, "how often TestKillsChangeNoResult kills the sweep; above 10, its runs are long enough to checkpoint")
+// TestAKilledRunGoesOnWhereItWas kills a sweep after every third of a run's training, and after each evaluation.
+func TestAKilledRunGoesOnWhereItWas(t *testing.T) {
+	const steps = 6000
+	w := newWorkspace(t)
+	sweep := fmt.Sprintf("run e.toml --set methods=rmf-mt --set seeds=[0,1] --set train.steps=%d --set score.nfe=[2,50,51] --db ", steps)
+	w.succeed(sweep + "clean.db")
+	db := w.audited("killed.db")
+	furthest := 0
+	advanced := func() bool {
+		reached, _ := strconv.Atoi(w.query(db, fmt.Sprintf(`SELECT (SELECT count(*) FROM evaluations) + (SELECT sum(steps / %d) FROM runs)`, steps/3)))
+		before := furthest
+		furthest = max(furthest, reached)
+		return furthest > before
+	}
 
-// smallSweep is bench run on eight runs, a teacher and a student among them.
-func smallSweep(db string, steps int, flags ...string) *exec.Cmd {
-	return exec.Command("bench", append([]string{
-		"run", "demo", "--db", db, "--set", "methods=[rfm,rmf-mt,alpha-rmf,rmf-distill]", "--set", "seeds=[0,1]",
-		"--set", "network.width=16", "--set", "train.batch=64", "--set", "train.validations=4",
-		"--set", fmt.Sprint("train.steps=", steps), "--set", "report.picture=false",
-	}, flags...)...)
-}
-
-func succeed(t *testing.T, command *exec.Cmd) {
-	t.Helper()
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-}
-
-func storedRuns(t *testing.T, db string) map[string]store.Run {
-	st, err := store.Open(db)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer st.Close()
-	runs, err := st.Runs(store.Filter{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	byKey := map[string]store.Run{}
-	for _, run := range runs {
-		byKey[run.Key] = run
-	}
-	return byKey
-}
-
-// digest checks the file, and sums its curves.
-func digest(t *testing.T, db string) (text string) {
-	connection, err := sql.Open("sqlite3", db)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer connection.Close()
-	const query = `SELECT (SELECT integrity_check FROM pragma_integrity_check) || printf(' %d %.6f', count(*), total(value)) FROM curves`
-	if err := connection.QueryRow(query).Scan(&text); err != nil || !strings.HasPrefix(text, "ok ") {
-		t.Fatal(text, err)
-	}
-	return text
-}
-
-func TestKillsChangeNoResult(t *testing.T) {
-	steps, longestLife := 2000, 400*time.Millisecond
-	if *kills > 10 {
-		steps, longestLife = 120_000, 3*time.Second
-	}
-	clean := filepath.Join(t.TempDir(), "clean.db")
-	succeed(t, smallSweep(clean, steps))
-	want := storedRuns(t, clean)
-
-	for _, jobs := range []string{"1", "2"} {
-		db, rng, hits, resumed := filepath.Join(t.TempDir(), "killed.db"), rand.New(rand.NewPCG(3, 3)), 0, 0
-		for range *kills {
-			sweep := smallSweep(db, steps, "--jobs", jobs)
-			if err := sweep.Start(); err != nil {
-				t.Fatal(err)
-			}
-			// Most lives are short, and some long enough to leave a checkpoint.
-			share := rng.Float64()
-			timer := time.AfterFunc(time.Duration(share*share*float64(longestLife)), func() { _ = sweep.Process.Kill() })
-			if _ = sweep.Wait(); !timer.Stop() {
-				hits++
-			}
-			for _, run := range storedRuns(t, db) {
-				if run.Status != store.Done && run.Status != store.Interrupted {
-					t.Fatalf("after a kill, run %d is %s", run.ID, run.Status)
-				}
-			}
-			if checkpoints, _ := filepath.Glob(db + ".files/runs/*/checkpoint.safetensors"); checkpoints != nil {
-				resumed++
+	var log strings.Builder
+	inEvaluation := 0
+	for life, ended := 0, false; !ended; life++ {
+		command := w.command(fmt.Sprint(sweep, "killed.db --jobs ", 1+life%2))
+		command.Stderr = &log
+		exit := w.start(command)
+		for !ended && !advanced() {
+			select {
+			case err := <-exit:
+				w.check(err)
+				ended = true
+			case <-time.After(2 * time.Millisecond):
 			}
 		}
-		t.Logf("--jobs %s: %d kills hit a live sweep, and %d left a checkpoint", jobs, hits, resumed)
-		succeed(t, smallSweep(db, steps, "--jobs", jobs))
-		got := storedRuns(t, db)
-		for key, run := range want {
-			if got[key].Status != store.Done || !maps.Equal(got[key].Metrics, run.Metrics) {
-				t.Errorf("--jobs %s: %s ends with %v, not %v", jobs, run.Method, got[key].Metrics, run.Metrics)
-			}
+		if !ended {
+			_ = command.Process.Kill()
+			ended = <-exit == nil
 		}
-		if len(want) != 8 || len(got) != 8 || digest(t, db) != digest(t, clean) {
-			t.Errorf("--jobs %s: %d runs and curves %s, against %d and %s", jobs, len(got), digest(t, db), len(want), digest(t, clean))
+		if w.query(db, `SELECT count(*) FROM runs JOIN evaluations ON run = id WHERE status != 'done' AND name = 'val'`) != "0" {
+			inEvaluation++
 		}
 	}
+	resumed := len(regexp.MustCompile(`continues from step [1-9]`).FindAllString(log.String(), -1))
+	if t.Logf("%d runs resumed from a checkpoint, and %d kills fell between evaluations", resumed, inEvaluation); resumed == 0 || inEvaluation == 0 {
+		t.Errorf("the kills missed a phase:\n%s", &log)
+	}
+	w.checkAudit(db)
+	w.checkSame("killed.db", "clean.db")
 }
 
 func TestSixteenProcessesDoAPlanOnce(t *testing.T) {
-	db := filepath.Join(t.TempDir(), "new", "bench.db")
-	logs, sweeps := make([]strings.Builder, 16), make([]*exec.Cmd, 16)
-	for i := range sweeps {
-		sweeps[i] = smallSweep(db, 200)
-		sweeps[i].Stderr = &logs[i]
-		if err := sweeps[i].Start(); err != nil {
-			t.Fatal(err)
-		}
+	w := newWorkspace(t)
+	logs, exits := make([]strings.Builder, 16), make([]<-chan error, 16)
+	for i := range exits {
+		command := w.command("run e.toml --set seeds=[0,1] --db new/bench.db")
+		command.Stderr = &logs[i]
+		exits[i] = w.start(command)
 	}
 	trained := 0
-	for i, sweep := range sweeps {
-		if err := sweep.Wait(); err != nil {
+	for i, exit := range exits {
+		if err := <-exit; err != nil {
 			t.Errorf("%v\n%s", err, &logs[i])
 		}
 		trained += strings.Count(logs[i].String(), "(floor ")
 	}
-	if stored := len(storedRuns(t, db)); trained != 8 || stored != 8 {
-		t.Errorf("%d runs were trained and %d stored, of 8", trained, stored)
+	if stored := w.query(w.open("new/bench.db"), `SELECT count(*) FROM runs`); trained != 6 || stored != "6" {
+		t.Errorf("%d runs were trained and %s stored, of 6", trained, stored)
 	}
+}
+
+// Another program's transaction would hold merge and rm for minutes, and a pipe that nobody reads would hold export for good.
+func TestCtrlCEndsACommandThatWaits(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send a process Ctrl-C")
+	}
+	w := newWorkspace(t)
+	w.succeed("run e.toml --set methods=rmf-mt --set train.steps=3000 --db bench.db")
+	w.succeed("merge bench.db --db other.db")
+	transaction, err := w.open("bench.db").Begin()
+	w.check(err)
+	defer transaction.Rollback() //nolint:errcheck // it only holds the lock
+	_, err = transaction.Exec(`DELETE FROM curves`)
+	w.check(err)
+
+	exits := map[*exec.Cmd]<-chan error{}
+	for _, args := range []string{"merge other.db", "rm 1", "export --curves --format jsonl"} {
+		command := w.command(args + " --db bench.db")
+		out, err := command.StdoutPipe()
+		w.check(err)
+		exits[command] = w.start(command)
+		if strings.HasPrefix(args, "export") {
+			_, err = io.ReadFull(out, make([]byte, 1))
+			w.check(err)
+		}
+	}
+	time.Sleep(200 * time.Millisecond) // for the others to reach their wait; they may end earlier too
+	for command := range exits {
+		w.check(command.Process.Signal(os.Interrupt))
+	}
+	for command, exit := range exits {
+		select {
+		case err := <-exit:
+			if err == nil {
+				t.Errorf("%v claims success", command.Args)
+			}
+		case <-time.After(time.Minute):
+			t.Errorf("%v goes on", command.Args)
+		}
+	}
+}
+
+func TestAMergeThatLeavesARunOutFails(t *testing.T) {
+	w := newWorkspace(t)
+	w.succeed("run e.toml --set methods=rmf --db source.db")
+	w.succeed("merge source.db --db bench.db")
+	w.succeed("run e.toml --set methods=rmf --set score.nfe=2 --db source.db")
+	st := w.store("bench.db")
+	claim, err := st.Reopen(w.query(w.open("bench.db"), `SELECT key FROM runs`))
+	w.check(err)
+	if out, err := w.command("merge source.db --db bench.db").CombinedOutput(); err == nil || !strings.Contains(string(out), "left out 1 run") {
+		t.Errorf("%v\n%s", err, out)
+	}
+	w.check(claim.Close())
+	w.succeed("merge source.db --db bench.db")
+	w.checkSame("bench.db", "source.db")
 }

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -20,35 +19,21 @@ import (
 
 // A releasedStore is a copy of testdata/format-1, which the first release made.
 type releasedStore struct {
-	*testing.T
-	folder, db string
+	workspace
+	db string
 }
 
 func copyReleased(t *testing.T) releasedStore {
-	s := releasedStore{t, t.TempDir(), "bench.db"}
-	if err := os.CopyFS(s.folder, os.DirFS("testdata/format-1")); err != nil {
-		t.Fatal(err)
-	}
+	s := releasedStore{workspace{t, t.TempDir()}, "bench.db"}
+	s.check(os.CopyFS(s.folder, os.DirFS("testdata/format-1")))
 	return s
 }
 
-func (s releasedStore) bench(args string) []byte {
-	s.Helper()
-	command := exec.Command("bench", append(strings.Fields(args), "--db", s.db)...)
-	var log strings.Builder
-	command.Dir, command.Stderr = s.folder, &log
-	out, err := command.Output()
-	if err != nil {
-		s.Fatalf("bench %s: %v\n%s%s", args, err, out, &log)
-	}
-	return out
-}
+func (s releasedStore) bench(args string) []byte { return s.succeed(args + " --db " + s.db) }
 
 func (s releasedStore) file(name string) []byte {
-	content, err := os.ReadFile(filepath.Join(s.folder, name))
-	if err != nil {
-		s.Fatal(err)
-	}
+	content, err := os.ReadFile(s.path(name))
+	s.check(err)
 	return content
 }
 
@@ -95,7 +80,7 @@ func (s releasedStore) checkRuns() {
 	}) {
 		s.Error("the curves differ")
 	}
-	checkpoints, _ := filepath.Glob(filepath.Join(s.folder, s.db+".files/runs/*/checkpoint.safetensors"))
+	checkpoints, _ := filepath.Glob(s.path(s.db + ".files/runs/*/checkpoint.safetensors"))
 	if len(checkpoints) != 1 {
 		s.Fatalf("the checkpoints are %v", checkpoints)
 	}
@@ -158,4 +143,20 @@ func TestTheFirstReleasesBaselineStillGates(t *testing.T) {
 	if err := json.Unmarshal(out, &result); err != nil || result.Verdict != "pass" {
 		t.Errorf("%v in %s", err, out)
 	}
+}
+
+func TestABackupRepairsAModel(t *testing.T) {
+	s := copyReleased(t)
+	models, _ := filepath.Glob(s.path("bench.db.files/runs/*/model.safetensors"))
+	for _, path := range models {
+		content, err := os.ReadFile(path)
+		s.check(err)
+		content[len(content)-1] ^= 1
+		s.check(os.WriteFile(path, content, 0o666))
+	}
+	s.check(os.CopyFS(s.path("backup"), os.DirFS("testdata/format-1")))
+	if out := string(s.bench("merge backup/bench.db")); !strings.Contains(out, "11 of them repaired") {
+		t.Error(out)
+	}
+	s.checkSamples()
 }
