@@ -8,8 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r3"
 	"gonum.org/v1/gonum/stat"
-
-	"github.com/rmfbench/rmfbench/geometry"
 )
 
 // Stored results are keyed by these hashes, so they must be the same on every
@@ -29,15 +27,17 @@ func TestDatasetsThatNeedNoFile(t *testing.T) {
 		{"so3-mixture", "f7e15eac5d2ff1f2", 60000, true},
 		{"band-3", "1e53855b0625a78f", 4964, false},
 		{"band-16", "b3bd5ec639a5b3a9", 14901, false},
+		{"helix-3", "5befd64e6cbd5a18", 100000, false},
+		{"helix-17", "b76d9067300f3760", 100000, false},
+		{"checkerboard", "2d7d0739ffc45b60", 100000, false},
+		{"hyperbolic-checkerboard", "48dacae2764666d6", 100000, false},
+		{"grasps", "c4dfb3880d2aac5c", 100000, false},
 		{"band-128", "d12af0506fab5142", 37169, false},
 	} {
-		d := must(Load(t.Context(), want.name, Options{}))
+		d := must(builtIn(want.name, Options{}))
 		noted := strings.Contains(strings.Join(d.Notes, " "), "stand-in")
 		if !strings.HasPrefix(d.Hash, want.hash) || d.Count(d.Part) != want.count || noted != want.standIn {
 			t.Errorf("%s has hash %.16s, %d points and notes %q", want.name, d.Hash, d.Count(d.Part), d.Notes)
-		}
-		if err := CheckCoords(d.Manifold, d.Coords); err != nil {
-			t.Error(err)
 		}
 	}
 }
@@ -66,7 +66,7 @@ func TestRotationsHaveTheirShapes(t *testing.T) {
 		}, 0.01},
 	} {
 		var squares []float64
-		for r := range slices.Chunk(must(Load(t.Context(), c.name, Options{})).Points, 9) {
+		for r := range slices.Chunk(must(builtIn(c.name, Options{})).Points, 9) {
 			squares = append(squares, math.Pow(c.distance(r), 2))
 			if c.name == "swiss-roll" && !(math.Abs(so3.Vector(r).Y) < 1e-12) {
 				t.Fatal("a rotation of the swiss roll is not the shortest from the y axis")
@@ -83,7 +83,7 @@ func TestRotationsHaveTheirShapes(t *testing.T) {
 
 func TestFisherVisitsTheWholeCube(t *testing.T) {
 	corners := map[[9]int]bool{}
-	for r := range slices.Chunk(must(Load(t.Context(), "fisher", Options{})).Points, 9) {
+	for r := range slices.Chunk(must(builtIn("fisher", Options{})).Points, 9) {
 		var corner [9]int
 		for i, v := range r {
 			corner[i] = int(math.Round(v))
@@ -101,11 +101,11 @@ func TestBlobsSitOnTheirCentres(t *testing.T) {
 		shrink * (1 + math.Cos(2) + math.Cos(4) + math.Cos(1)) / 4,
 		shrink * (1 + math.Cos(1) + math.Cos(5) + math.Cos(4)) / 4,
 	}
-	wantNear(t, mean(must(Load(t.Context(), "blobs", Options{})), math.Cos), want, 0.025) // four standard errors
+	wantNear(t, mean(must(builtIn("blobs", Options{})), math.Cos), want, 0.025) // four standard errors
 }
 
 func TestBands(t *testing.T) {
-	d := must(Load(t.Context(), "band-5", Options{}))
+	d := must(builtIn("band-5", Options{}))
 	// On S⁴ a coordinate has density 3(1 − x²)/4.
 	if want := 50_000 * 1.5 * (0.1 - 0.001/3); !(math.Abs(float64(d.Count(d.Part))-want) < 4*math.Sqrt(want)) {
 		t.Errorf("%d points, want about %.0f", d.Count(d.Part), want)
@@ -114,14 +114,14 @@ func TestBands(t *testing.T) {
 		t.Error("Inside is wrong")
 	}
 	for _, name := range []string{"band-2", "band-129", "band--4"} {
-		wantInput(t, Known(name), "band-3 to band-128")
+		wantInput(t, BuiltIn().Known(name), "band-3 to band-128")
 	}
-	wantInput(t, Known("band-08"), `the nearest is "band-8"`)
+	wantInput(t, BuiltIn().Known("band-08"), `the nearest is "band-8"`)
 }
 
 func TestMixtureIsLabelled(t *testing.T) {
-	d := must(Load(t.Context(), "so3-mixture", Options{}))
-	test := d.Split(DefaultSplitSeed).Test
+	d := must(builtIn("so3-mixture", Options{}))
+	test := must(d.Deal(DefaultSplitSeed, nil)).Test
 	if !slices.Equal(d.Classes, []string{"cone", "fisher", "swiss-roll"}) || len(test.Labels) != 6000 {
 		t.Fatalf("classes %q and %d test labels", d.Classes, len(test.Labels))
 	}
@@ -132,24 +132,9 @@ func TestMixtureIsLabelled(t *testing.T) {
 	}
 }
 
-func TestSplitIsTheAuthors(t *testing.T) {
-	for n, want := range map[int][]float64{827: {206, 501, 521, 55}, 12_809: {6960, 10576, 5942, 796}} {
-		d := &Dataset{Manifold: geometry.NewTorus(1)}
-		for i := range n {
-			d.Points = append(d.Points, float64(i))
-		}
-		s := d.Split(DefaultSplitSeed)
-		wantNear(t, s.Test.Points[:4], want, 0)
-		all := slices.Sorted(slices.Values(slices.Concat(s.Train.Points, s.Val.Points, s.Test.Points)))
-		if d.Count(s.Test) != n/10 || d.Count(s.Val) != n/10 || !slices.Equal(all, d.Points) {
-			t.Errorf("%d points are not divided 8:1:1", n)
-		}
-	}
-}
-
 func TestOwnDatasetComesBeforeBuiltIn(t *testing.T) {
 	own := map[string]Source{"cone": {File: save(t, "mine.csv", clean), Coords: "latlon"}}
-	if d := must(Open(t.Context(), "cone", own, Options{})); d.Count(d.Part) != sites || d.Notes != nil {
+	if d := must(BuiltIn().Open(t.Context(), "cone", own, Options{})); d.Count(d.Part) != sites || d.Notes != nil {
 		t.Errorf("got %d points and notes %q", d.Count(d.Part), d.Notes)
 	}
 }

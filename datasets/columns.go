@@ -12,25 +12,25 @@ import (
 )
 
 // isHeader reports whether a line has the names that the source asks for or, if
-// it asks for none, the usual ones.
+// it asks for none, the format's or the usual ones.
 func (r *reader) isHeader(names []string) bool {
-	asked := false
-	for _, c := range append(slices.Clip(r.Columns), r.Label) {
-		if c.Name != "" {
-			if asked = true; named(names, c.Name) == nil {
-				return false
-			}
-		}
+	asked, usual := []Column{r.Label, r.Group}, byNames(names, r.format.Names()) != nil
+	for _, p := range r.pieces {
+		// One word of a title can be the name of an angle or an axis.
+		asked, usual = append(asked, p.Columns...), usual || len(p.coords.resemble(names)) >= min(2, len(names))
 	}
-	// One word of a title can be the name of an angle or an axis.
-	return asked || len(r.coords.recognise(names)) >= min(2, len(names))
+	if asked = slices.DeleteFunc(asked, func(c Column) bool { return c.Name == "" }); len(asked) > 0 {
+		return !slices.ContainsFunc(asked, func(c Column) bool { return named(names, c.Name) == nil })
+	}
+	other, _ := namedCoords(names, nil)
+	return usual || other != nil
 }
 
-// locate finds a column that the source names or numbers.
+// locate finds a column that the source names or numbers, or returns -1 for none.
 func (r *reader) locate(c Column) (int, error) {
 	t := r.table
 	if c.Name == "" {
-		if c.Position < 1 || c.Position > t.Width {
+		if c.Position > t.Width {
 			return 0, t.Errorf("there is no column %d; the columns are numbered from 1 to %d", c.Position, t.Width)
 		}
 		return c.Position - 1, nil
@@ -47,101 +47,125 @@ func (r *reader) locate(c Column) (int, error) {
 	}
 }
 
-func printable(names []string) (safe []string) {
-	for _, name := range names {
-		safe = append(safe, strings.Trim(table.Quote(name), `"`))
+// names are those of some columns, and empty without a header.
+func (r *reader) names(columns []int) []string {
+	names := make([]string, len(columns))
+	for i := 0; i < len(columns) && r.table.Names != nil; i++ {
+		names[i] = r.table.Names[columns[i]]
 	}
-	return safe
+	return names
 }
 
-// chooseColumns sets the columns of the label and of the coordinates.
+// chooseColumns sets the columns of the label, the group and the coordinates.
 func (r *reader) chooseColumns() (err error) {
-	if r.label = -1; r.Label != (Column{}) {
-		if r.label, err = r.locate(r.Label); err != nil {
-			return err
-		}
-	}
-	if len(r.Columns) == 0 {
-		r.columns, err = r.findColumns()
+	t := r.table
+	if r.label, err = r.locate(r.Label); err != nil {
 		return err
 	}
-	for _, c := range r.Columns {
-		i, err := r.locate(c)
-		if err != nil {
+	if r.group, err = r.locate(r.Group); err != nil {
+		return err
+	}
+	known := r.knownColumns()
+	r.columns = nil
+	for _, p := range r.pieces {
+		p.from, p.columns = len(r.columns), nil
+		for _, c := range p.Columns {
+			i, err := r.locate(c)
+			if err != nil {
+				return err
+			}
+			if i == r.label || i == r.group || slices.Contains(r.columns, i) || slices.Contains(p.columns, i) {
+				return t.Errorf("%s is asked for twice", t.Describe(i))
+			}
+			p.columns = append(p.columns, i)
+		}
+		switch {
+		case p.columns != nil && p.count != 0 && len(p.columns) != p.count:
+			return t.Errorf("coords %q takes %d columns, not %d", p.coords.name, p.count, len(p.columns))
+		case p.columns != nil:
+		case known != nil:
+			p.columns = known[p.from:][:p.count]
+		case len(r.pieces) > 1:
+			return t.Errorf("a point has the columns %s; name them so, or keep just those", strings.Join(r.format.Names(), ", "))
+		default:
+			if p.columns, err = r.findColumns(p); err != nil {
+				return err
+			}
+		}
+		if err := r.checkNames(p); err != nil {
 			return err
 		}
-		if i == r.label || slices.Contains(r.columns, i) {
-			return r.table.Errorf("%s is asked for twice", r.table.Describe(i))
-		}
-		r.columns = append(r.columns, i)
+		r.columns = append(r.columns, p.columns...)
 	}
-	if r.count != 0 && len(r.columns) != r.count {
-		return r.table.Errorf("coords %q takes %d columns, not %d", r.coords.name, r.count, len(r.columns))
-	}
-	return r.checkOrder()
+	return nil
 }
 
-// checkOrder refuses columns whose own names put them in another order, as when
-// longitude comes first, or a quaternion's w is at the wrong end.
-func (r *reader) checkOrder() error {
-	if r.table.Names == nil || r.coords.roles == nil {
-		return nil
+// knownColumns finds the format's columns in a further table, or returns nil.
+func (r *reader) knownColumns() []int {
+	t, names := r.table, r.format.Names()
+	if columns := byNames(t.Names, names); columns != nil {
+		return columns
 	}
-	var names []string
-	for _, c := range r.columns {
-		names = append(names, r.table.Names[c])
+	if layout := r.format.Layout; t.Names == nil && t.Width == layout.Width {
+		return layout.Columns
 	}
-	order := r.coords.recognise(names)
-	if len(order) != len(names) || slices.IsSorted(order) {
-		return nil
+	if len(r.pieces) > 1 && t.Names == nil && t.Width == len(names) {
+		return interval(0, t.Width)
 	}
-	for i := range order {
-		order[i] = r.columns[order[i]]
-	}
-	return r.table.Errorf("%s are not in the order of coords %q; write %s", r.table.Describe(r.columns...), r.coords.name, setting(order))
+	return nil
 }
 
 // findColumns picks the coordinates when there is no doubt: by their usual
 // names, or as all the numeric columns.
-func (r *reader) findColumns() ([]int, error) {
+func (r *reader) findColumns(p *piece) ([]int, error) {
 	t := r.table
-	numeric, doubtful := r.numericColumns()
-	known := slices.DeleteFunc(r.coords.recognise(t.Names), func(c int) bool { return c == r.label })
+	numeric, doubtful := r.numericColumns(p.count)
+	known := slices.DeleteFunc(p.coords.recognise(t.Names), func(c int) bool { return c == r.label || c == r.group })
+	alike := p.coords.resemble(t.Names)
 	unknown := slices.DeleteFunc(slices.Clone(numeric), func(c int) bool {
 		return slices.Contains(known, c) || slices.Contains(doubtful, c)
 	})
 	// A header of other names may hide another order, as "x, y" does.
-	anonymous := t.Names == nil || len(r.coords.roles) != 2 || !slices.ContainsFunc(t.Names, func(s string) bool { return s != "" && !table.IsNumber(s) })
+	anonymous := t.Names == nil || len(p.coords.roles) != 2 || !slices.ContainsFunc(t.Names, func(s string) bool { return s != "" && !table.IsNumber(s) })
 	switch {
-	case r.count != 0 && len(known) == r.count, r.count == 0 && len(known) > 0 && len(unknown) == 0:
+	case p.count != 0 && len(known) == p.count, p.count == 0 && len(known) > 0 && len(unknown) == 0:
 		return known, nil
-	case r.count != 0 && len(numeric) == r.count && anonymous, r.count == 0 && len(numeric) > 0 && len(doubtful) == 0 && len(known) == 0:
+	case len(alike) == p.count && p.coords.roles != nil && len(numeric) == p.count:
+		return alike, nil
+	case p.count != 0 && len(numeric) == p.count && anonymous, p.count == 0 && len(numeric) > 0 && len(doubtful) == 0 && len(known) == 0:
 		return numeric, nil
+	case len(alike) > 0 && (p.count == 0 || len(alike) == p.count):
+		return nil, r.doubt(p, numeric, alike)
+	case p.count == 0 && t.Names == nil && len(unknown) == len(numeric)-1:
+		return nil, r.doubt(p, numeric, unknown)
 	}
-	return nil, r.doubt(numeric, slices.Concat(known, unknown))
+	return nil, r.doubt(p, numeric, nil)
 }
 
-// doubt says why findColumns has no answer. The likely columns serve as an example.
-func (r *reader) doubt(numeric, likely []int) error {
-	t, name := r.table, r.coords.name
-	switch {
+// doubt says why findColumns has no answer. It offers the likely columns, if there are any.
+func (r *reader) doubt(p *piece, numeric, likely []int) error {
+	t, name := r.table, p.coords.name
+	advice := "list them as columns, by name or position"
+	switch other, columns := namedCoords(t.Names, p.coords); {
 	case len(numeric) == 0:
 		return t.Errorf("no column holds numbers")
-	case len(numeric) >= MinPoints && len(t.Head) < MinPoints && len(t.Head) == r.count:
+	case len(numeric) >= MinPoints && len(t.Head) < MinPoints && len(t.Head) == p.count:
 		return t.Errorf("there are %s of %d numbers; transpose it, so that each point is one row", words.Count(len(t.Head), "row"), len(numeric))
-	case r.samples:
-		return t.Errorf("there are numbers in %s, but a point has the %d coordinates of coords %q; keep just those columns, or say which coords the file has", t.Describe(numeric...), r.count, name)
-	case len(numeric) < r.count:
-		return t.Errorf("coords %q takes %d columns, but there are numbers only in %s", name, r.count, t.Describe(numeric...))
-	case r.count != 0:
-		return t.Errorf("cannot tell which of %s are the %d coordinates of coords %q; write columns = [%s], putting each one's position or quoted name", t.Describe(numeric...), r.count, name, strings.Join(r.coords.header(0), ", "))
-	case len(likely) == 0:
-		likely = numeric
+	case r.foreign:
+		return t.Errorf("there are numbers in %s, but a point has the %d coordinates of coords %q; keep just those columns, or say which coords the file has", t.Describe(numeric...), p.count, name)
+	case other != nil && (likely == nil || p.coords.mistakes(other)):
+		return r.otherCoords(p, other, columns)
+	case len(numeric) < p.count:
+		return t.Errorf("coords %q takes %d columns, but there are numbers only in %s", name, p.count, t.Describe(numeric...))
+	case len(likely) > 0:
+		advice += ", as in " + columnsLine(likely)
+	case p.count != 0:
+		advice += ", in the order " + strings.Join(p.coords.header(p.count), ", ")
 	}
-	return t.Errorf("cannot tell which of %s are the coordinates of coords %q; list them in order, by name or position, as in %s", t.Describe(numeric...), name, setting(likely[:min(len(likely), 12)]))
+	return t.Errorf("cannot tell which of %s are the coordinates of coords %q; %s", t.Describe(numeric...), name, advice)
 }
 
-func setting(columns []int) string {
+func columnsLine(columns []int) string {
 	positions := make([]string, len(columns))
 	for i, c := range columns {
 		positions[i] = fmt.Sprint(c + 1)
@@ -149,28 +173,30 @@ func setting(columns []int) string {
 	return "columns = [" + strings.Join(positions, ", ") + "]"
 }
 
-// numericColumns lists the columns with numbers in their first rows, but for the
-// label and the index that pandas writes. Doubtful ones look like a clock, a
-// counter or a class: they only rise, or they alone are whole numbers.
-func (r *reader) numericColumns() (numeric, doubtful []int) {
-	var whole []int
+// numericColumns lists the columns with numbers in their first rows, but for the label,
+// the group, the index that pandas writes, and times of day if the others are enough.
+// Doubtful ones look like a clock, a counter or a class: they only rise, or they
+// alone are whole numbers.
+func (r *reader) numericColumns(needed int) (numeric, doubtful []int) {
+	var whole, times []int
 	for c := range r.table.Width {
 		var values []float64
 		words := 0
-		for _, row := range r.table.Head {
-			if c >= len(row) || row[c] == "" || r.isMarker(row[c]) {
-				continue
-			}
-			if v, _, _ := table.ParseNumber(row[c]); !table.IsNumber(row[c]) {
+		for _, cell := range r.head(c) {
+			if v, _, _ := table.ParseNumber(cell); !table.IsNumber(cell) {
 				words++
 			} else if !math.IsNaN(v) {
 				values = append(values, v)
 			}
 		}
-		if 5*len(values) <= words || c == r.label || c == 0 && r.table.Names != nil && r.table.Names[0] == "" {
+		if 5*len(values) <= words || c == r.label || c == r.group || c == 0 && r.table.Names != nil && r.table.Names[0] == "" {
 			continue
 		}
 		numeric = append(numeric, c)
+		if r.isClock(c) {
+			times = append(times, c)
+			continue
+		}
 		if slices.IsSorted(values) {
 			doubtful = append(doubtful, c)
 		}
@@ -178,8 +204,16 @@ func (r *reader) numericColumns() (numeric, doubtful []int) {
 			whole = append(whole, c)
 		}
 	}
+	if len(numeric)-len(times) >= max(needed, 1) {
+		numeric = slices.DeleteFunc(numeric, func(c int) bool { return slices.Contains(times, c) })
+	}
 	if len(whole) < len(numeric) {
 		doubtful = append(doubtful, whole...)
 	}
 	return numeric, doubtful
+}
+
+// isClock reports whether a column is written like 20:15 or 13h07m.
+func (r *reader) isClock(c int) bool {
+	return slices.ContainsFunc(r.head(c), func(cell string) bool { return strings.ContainsAny(cell, ":h") && table.IsNumber(cell) })
 }

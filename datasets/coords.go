@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -21,9 +22,11 @@ const slack = 0.03
 // A coords is a way to write a point as a row of numbers.
 type coords struct {
 	name     string
+	what     string // for messages, if it has roles
 	manifold string
-	// ambient is the manifold's number of coordinates, or 0 if it has one for each column.
-	ambient int
+	// ambient is the manifold's number of coordinates. If it is 0, the manifold has
+	// one for each column, and extra more.
+	ambient, extra int
 	// native marks the coordinates that Ambient stands for.
 	native bool
 	// roles holds, for each column, the names that it goes by. We write the first.
@@ -35,9 +38,10 @@ type coords struct {
 	family string
 	// hemispheres holds each column's letters, the positive one first.
 	hemispheres []string
-	// ifRadians bounds what each column would hold had it been written in radians;
-	// the last bound serves the remaining columns. It is nil unless they are degrees.
-	ifRadians []float64
+	// turn is a full turn if the columns are angles, radians aside, and period is that
+	// if the user has set it. All angles go round, but for the bounded column, from 1.
+	turn, period float64
+	bounded      int
 
 	// decode checks a row and writes its point. encode does the reverse.
 	decode func(dst, row []float64) *misfit
@@ -56,7 +60,14 @@ func misfitf(column int, format string, args ...any) *misfit {
 	return &misfit{column, fmt.Sprintf(format, args...)}
 }
 
-var allCoords = []*coords{&latLon, &unitVector, &degrees, &radians, &matrix, &rotationVector, &quaternionXYZW, &quaternionWXYZ, &euclidean}
+var allCoords = []*coords{
+	&latLon, &unitVector, &degrees, &radians, &matrix, &rotationVector, &quaternionXYZW, &quaternionWXYZ,
+	&eulerZXZ, &eulerZYZ, &eulerZYX, &raDecDegrees, &raDecHours, &euclidean, &poincare,
+}
+
+func (c *coords) ambientOf(columns int) int { return cmp.Or(c.ambient, columns+c.extra) }
+
+func (c *coords) wraps(column int) bool { return c.turn != 0 && column+1 != c.bounded }
 
 // CoordsNames lists the values of a Source's Coords.
 func CoordsNames() []string {
@@ -67,12 +78,17 @@ func CoordsNames() []string {
 	return names
 }
 
-func findCoords(name string) (*coords, error) {
+func findCoords(name string, period float64) (*coords, error) {
 	i := slices.Index(CoordsNames(), name)
-	if i < 0 {
+	switch {
+	case i < 0:
 		return nil, fault.Unknown("coords", name, CoordsNames())
+	case period == 0:
+		return allCoords[i], nil
+	case allCoords[i].turn != 360:
+		return nil, fault.Input(`period is for coords in degrees, such as "degrees", and not for %q`, name)
 	}
-	return allCoords[i], nil
+	return allCoords[i].withPeriod(period), nil
 }
 
 // coordsOn finds coords, Ambient among them, that describe points of m.
@@ -95,14 +111,14 @@ func coordsOn(m geometry.Manifold, name string) (*coords, error) {
 
 // embedding is Ambient on a manifold that has no coords of its own.
 func embedding(m geometry.Manifold) *coords {
-	flat := make([]float64, m.Ambient())
 	return &coords{
 		name: Ambient, manifold: m.Name(), stem: "x", family: "x", encode: same,
 		decode: func(dst, row []float64) *misfit {
+			flat := make([]float64, len(row))
 			m.Flatten(flat, row)
 			m.Nearest(dst, flat)
 			for i := range dst {
-				if !(math.Abs(dst[i]-row[i]) <= slack) {
+				if !(math.Abs(dst[i]-row[i]) <= slack*max(1, math.Abs(row[i]))) {
 					return misfitf(wholeRow, "this is not a point of the %s", m.Name())
 				}
 			}
@@ -119,7 +135,7 @@ func (c *coords) header(ambient int) []string {
 	for _, role := range c.roles {
 		names = append(names, strings.Fields(role)[0])
 	}
-	for i := 0; c.roles == nil && i < ambient; i++ {
+	for i := 0; c.roles == nil && i < ambient-c.extra; i++ {
 		names = append(names, c.stem+strconv.Itoa(i+1))
 	}
 	return names
@@ -133,10 +149,3 @@ func unitLength(row []float64, what string) (float64, *misfit) {
 	}
 	return length, nil
 }
-
-var euclidean = coords{
-	name: "euclidean", manifold: "euclidean", native: true, stem: "x", family: "x y z", encode: same,
-	decode: func(dst, row []float64) *misfit { copy(dst, row); return nil },
-}
-
-func periodic(float64) *coords { return &degrees }

@@ -12,7 +12,7 @@ import (
 var so3 geometry.SO3
 
 var matrix = coords{
-	name: "matrix", manifold: "so3", ambient: 9, native: true,
+	name: "matrix", what: "a rotation matrix", manifold: "so3", ambient: 9, native: true,
 	roles: []string{
 		"r11 m11", "r12 m12", "r13 m13",
 		"r21 m21", "r22 m22", "r23 m23",
@@ -56,7 +56,7 @@ func nearestRotation(dst, row []float64) *misfit {
 func vector(x []float64) r3.Vec { return r3.Vec{X: x[0], Y: x[1], Z: x[2]} }
 
 var rotationVector = coords{
-	name: "rotation-vector", manifold: "so3", ambient: 9,
+	name: "rotation-vector", what: "a rotation vector", manifold: "so3", ambient: 9,
 	roles: []string{"rx rotx rotvecx", "ry roty rotvecy", "rz rotz rotvecz"},
 	decode: func(dst, row []float64) *misfit {
 		if angle := r3.Norm(vector(row)); angle > turnInRadians {
@@ -79,7 +79,7 @@ var (
 // quaternions has the real part in column w, and the other three from column x on.
 func quaternions(order string, w, x int) coords {
 	c := coords{
-		name: "quaternion-" + order, manifold: "so3", ambient: 9,
+		name: "quaternion-" + order, what: "a quaternion", manifold: "so3", ambient: 9,
 		decode: func(dst, row []float64) *misfit {
 			_, bad := unitLength(row, "quaternion")
 			so3.FromQuaternion(dst, row[w], row[x], row[x+1], row[x+2])

@@ -62,8 +62,6 @@ func (d *Dataset) finish() (err error) {
 	return nil
 }
 
-func checkRoom(string, int, int) error { return nil }
-
 // Space names the manifold for readers, as in "S²".
 func (d *Dataset) Space() string { return space(d.Manifold) }
 
@@ -84,31 +82,4 @@ type Part struct {
 	// Groups numbers the block or group of each point, within which points depend on
 	// each other. It is nil where they are independent.
 	Groups []int
-}
-
-// A Source is a [dataset.NAME] table: the user's own file and how to read it.
-type Source struct {
-	File    string   `toml:"file" help:"The data file."`
-	Coords  string   `toml:"coords" help:"What its columns mean, which implies the manifold."`
-	Columns []Column `toml:"columns" min:"1" max:"1000000" help:"The coordinates' columns, by name or by position from 1. Without it, they are looked for."`
-	Missing []string `toml:"missing" empty:"ok" help:"Markers of an absent value. Rows that have one are skipped."`
-	Label   Column   `toml:"label" min:"1" max:"1000000" help:"The column of class labels, if any."`
-}
-
-// Files lists the files that the dataset is read from.
-func (s Source) Files() []string { return []string{s.File} }
-
-// A Column is named, or numbered from 1.
-type Column struct {
-	Name     string
-	Position int
-}
-
-// Positions are the columns with these numbers.
-func Positions(numbers ...int) []Column {
-	columns := make([]Column, len(numbers))
-	for i, n := range numbers {
-		columns[i].Position = n
-	}
-	return columns
 }

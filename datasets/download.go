@@ -23,12 +23,13 @@ const (
 	// mirrorVariable names a server to use in place of origin, or is "off".
 	mirrorVariable = "BENCH_MIRROR"
 
-	largestDownload = 32 << 20
 	longestDownload = 10 * time.Minute
 )
 
-// longestSilence is how long a server may send nothing.
-var longestSilence = 20 * time.Second
+var (
+	largestDownload = 100 << 20        // as large as a file on GitHub can be
+	longestSilence  = 20 * time.Second // for which a server may send nothing
+)
 
 // folders lists where files are looked for, in order. Downloads go to the first.
 func (o Options) folders() (folders []string) {

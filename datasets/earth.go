@@ -1,5 +1,7 @@
 package datasets
 
+const zhongFolder = "haolsun/Riemannian_MeanFlow/45d96bcd09a271ea3a770b2014865dabbac9eeeb/rmf/data/"
+
 // The Earth events were collected by Mathieu and Nickel (2020) from NOAA, the
 // Dartmouth Flood Observatory and NASA FIRMS. These are the copies of Zhong et al.
 var (
@@ -12,7 +14,7 @@ var (
 func earthFile(name string, rows int, blob, hash string) *published {
 	return &published{
 		name: name, rows: rows, blob: blob, hash: hash,
-		folder: "haolsun/Riemannian_MeanFlow/45d96bcd09a271ea3a770b2014865dabbac9eeeb/rmf/data/earth_data",
+		folder: zhongFolder + "earth_data",
 		source: Source{Coords: latLon.name},
 	}
 }

@@ -23,9 +23,12 @@ type Format struct {
 // A Factor is the columns of one factor of the manifold.
 type Factor struct {
 	Coords  string   `json:"coords"`
-	Names   []string `json:"names"`            // of the columns
-	Ambient int      `json:"ambient"`          // its coordinates in a point
-	Period  float64  `json:"period,omitempty"` // if set, angles go from 0 to this
+	Names   []string `json:"names"`   // of the columns
+	Ambient int      `json:"ambient"` // its coordinates in a point
+	// Period is a full turn in the user's units, if they have set it. Unsigned angles go
+	// from 0 to a full turn, and others from minus to plus half a turn.
+	Period   float64 `json:"period,omitempty"`
+	Unsigned bool    `json:"unsigned,omitempty"`
 	// A Euclidean coordinate x is Mean + Scale·x in the user's units.
 	Mean  []float64 `json:"mean,omitempty"`
 	Scale []float64 `json:"scale,omitempty"`
@@ -106,6 +109,9 @@ func ParseFormat(m geometry.Manifold, text, coords string) (Format, error) {
 			return Format{}, damaged
 		}
 		c, err := coordsOn(factors[i].Manifold, s.Coords)
+		if err == nil && s.Period > 0 {
+			c, err = findCoords(s.Coords, s.Period)
+		}
 		if err != nil {
 			return Format{}, damaged
 		}
@@ -113,15 +119,21 @@ func ParseFormat(m geometry.Manifold, text, coords string) (Format, error) {
 		if len(s.Names) != len(own.Names) || len(s.Mean) != len(s.Scale) || s.Mean != nil && (c != &euclidean || len(s.Mean) != s.Ambient) {
 			return Format{}, damaged
 		}
-		own.Names, own.Mean, own.Scale = s.Names, s.Mean, s.Scale
-		own.setPeriod(s.Period)
+		s.coords, s.start = own.coords, own.start
+		*own = s
+	}
+	if l := f.Layout; l.Width != 0 && (len(l.Columns) != len(f.Names()) || slices.Min(l.Columns) < 0 || slices.Max(l.Columns) >= l.Width) {
+		return Format{}, damaged
 	}
 	return f, nil
 }
 
-func (f *Factor) setPeriod(period float64) {
-	if f.Period = period; period != 0 {
-		f.coords = periodic(period)
+// rename gives the columns these names.
+func (f *Format) rename(names []string) {
+	f.Factors = slices.Clone(f.Factors)
+	for i := range f.Factors {
+		n := len(f.Factors[i].Names)
+		f.Factors[i].Names, names = names[:n:n], names[n:]
 	}
 }
 
@@ -170,7 +182,9 @@ func (f Format) Names() (names []string) {
 
 // Sky reports whether the factor is the celestial sphere, with right ascension
 // in the place of longitude.
-func (f Factor) Sky() bool { return strings.HasPrefix(f.Coords, "radec") }
+func (f Factor) Sky() bool {
+	return f.coords.isSky() || f.Coords == latLon.name && raDecDegrees.resemble(f.Names) != nil
+}
 
 // Rows gives points in the user's columns and units, len(Names) numbers for each.
 func (f Format) Rows(points []float64) []float64 {
@@ -187,6 +201,11 @@ func (f Format) encode(row, x []float64) {
 		own := row[:len(factor.Names)]
 		factor.coords.encode(own, x[factor.start:][:factor.Ambient])
 		factor.restore(own)
+		for i := 0; factor.Unsigned && i < len(own); i++ {
+			if factor.coords.wraps(i) {
+				own[i] = unsigned(own[i], factor.coords.turn)
+			}
+		}
 		row = row[len(own):]
 	}
 }

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -50,23 +51,31 @@ func writeWords[T any](h hash.Hash, values []T, word func(T) uint32) {
 // k equal points, one in the test set has none in training with chance 0.2^(k−1).
 func (d *Dataset) noteTwins() {
 	const worthNoting = 0.1
-	n := d.Count(d.Part)
-	copies := make(map[uint64]int32, n)
-	for x := range slices.Chunk(d.Points, d.Manifold.Ambient()) {
+	n, ambient := d.Count(d.Part), d.Manifold.Ambient()
+	// Points are equal if they agree to eleven digits of each coordinate's range.
+	steps := make([]float64, ambient)
+	for i, v := range d.Points {
+		steps[i%ambient] = max(steps[i%ambient], math.Abs(v))
+	}
+	for i, size := range steps {
+		steps[i] = 1e11 * math.E / cmp.Or(size, 1)
+	}
+	keys := make([]uint64, 0, n)
+	for x := range slices.Chunk(d.Points, ambient) {
 		var key uint64
-		for _, v := range x {
-			key = (key ^ key>>32 ^ uint64(grid(v))) * 0x9e3779b97f4a7c15
+		for i, v := range x {
+			key = (key ^ key>>32 ^ uint64(int64(math.Round(v*steps[i])))) * 0x9e3779b97f4a7c15
 		}
-		copies[key]++
+		keys = append(keys, key)
 	}
-	if float64(n-len(copies)) < worthNoting/2*float64(n) { // too few repeats to reach it
-		return
-	}
-	share := 0.0
-	for _, k := range copies {
+	slices.Sort(keys)
+	points, share := 0, 0.0
+	for k := 1; len(keys) > 0; keys, points = keys[k:], points+1 {
+		for k = 1; k < len(keys) && keys[k] == keys[0]; k++ {
+		}
 		share += float64(k) * (1 - math.Pow(0.2, float64(k-1))) / float64(n)
 	}
 	if share >= worthNoting {
-		d.Notes = append(d.Notes, fmt.Sprintf("%s has %d distinct points in %d rows, so about %.0f%% of its test points have a twin in training.", d.Title, len(copies), n, 100*share))
+		d.Notes = append(d.Notes, fmt.Sprintf("%s has %d distinct points in %d rows, so about %.0f%% of its test points have a twin in training.", d.Title, points, n, 100*share))
 	}
 }

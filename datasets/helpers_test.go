@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
 
@@ -111,3 +113,24 @@ func mean(d *Dataset, f func(float64) float64) []float64 {
 }
 
 func itself(x float64) float64 { return x }
+
+func builtIn(name string, o Options) (*Dataset, error) {
+	return BuiltIn().Open(context.Background(), name, nil, o)
+}
+
+func readFile(source Source) (*Dataset, error) { return source.Open(context.Background(), "mine") }
+
+func readSamples(path string, m geometry.Manifold, coords string) (Part, error) {
+	f, err := NewFormat(m, coords)
+	if err != nil {
+		return Part{}, err
+	}
+	points, err := f.ReadSamples(context.Background(), path)
+	return Part{Points: points}, err
+}
+
+func csvOf(f Format, p Part, classes []string) string {
+	var out strings.Builder
+	must(0, f.Write(&out, "csv", p, classes))
+	return out.String()
+}

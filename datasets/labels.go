@@ -85,3 +85,26 @@ func (c *classes) sort(labels []int) {
 	}
 	c.names, c.index = sorted, nil
 }
+
+// groups numbers the groups of a file as they appear. Spellings that may be one
+// group are one, since to join two leaks nothing.
+type groups struct {
+	names []string       // in lower case
+	index map[string]int // of each spelling met
+}
+
+func (g *groups) find(cell string) int {
+	if i, ok := g.index[cell]; ok {
+		return i
+	}
+	if g.index == nil {
+		g.index = map[string]int{}
+	}
+	name := strings.Clone(strings.ToLower(className(cell))) // a clone lets go of the file's text
+	i, ok := g.index[name]
+	if !ok {
+		i, g.names = len(g.names), append(g.names, name)
+	}
+	g.index[name], g.index[strings.Clone(cell)] = i, i
+	return i
+}

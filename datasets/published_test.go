@@ -67,12 +67,13 @@ func TestDownloadsRaceAndAreThenReused(t *testing.T) {
 }
 
 func TestFailedDownloadsLeaveNothing(t *testing.T) {
-	defer func(d time.Duration) { longestSilence = d }(longestSilence)
+	defer func(d time.Duration, size int) { longestSilence, largestDownload = d, size }(longestSilence, largestDownload)
+	largestDownload = 2 << 20
 	for want, handler := range map[string]http.HandlerFunc{
 		"404 Not Found": http.NotFound,
 		"another file":  func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, clean+"1,2\n") },
 		"no answer":     func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
-		"more than 32 MiB": func(w http.ResponseWriter, _ *http.Request) {
+		"more than 2 MiB": func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = w.Write(make([]byte, largestDownload+1<<20))
 		},
 		"cannot be downloaded": func(w http.ResponseWriter, _ *http.Request) {
@@ -145,13 +146,13 @@ func TestEditions(t *testing.T) {
 func TestProteinClassesShareOneReading(t *testing.T) {
 	text := rows("1ABC:A:GLY%[3]d\t%[1]g\t%[2]g\tGlycine\n1ABC:A:PRO%[3]d\t-60\t%[2]g\tProline")
 	o := Options{Dir: filepath.Dir(save(t, "protein.tsv", text))}
-	glycine := must(Load(t.Context(), "glycine", o))
+	glycine := must(builtIn("glycine", o))
 	first := proteinFile.last
-	proline := must(Load(t.Context(), "proline", o))
+	proline := must(builtIn("proline", o))
 	wantNear(t, proline.Points[:1], []float64{300 * degree}, 1e-15)
 	if proteinFile.last != first || glycine.Count(glycine.Part) != sites || glycine.Labels != nil || len(glycine.Notes) != 1 {
 		t.Errorf("got %+v", glycine)
 	}
-	_, err := Load(t.Context(), "prepro", o)
+	_, err := builtIn("prepro", o)
 	wantInput(t, err, "prepro")
 }

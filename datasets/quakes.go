@@ -15,10 +15,14 @@ var quakesCSV string
 // domain. It gives the demo real data with no download.
 type quakesWeek struct{}
 
-func (quakesWeek) Load(_ context.Context, e Entry, _ Options) (*Dataset, error) {
-	r := newReader(Source{File: "quakes-week.csv"}, &latLon)
-	if err := r.read(table.Parse(r.File, strings.NewReader(quakesCSV), int64(len(quakesCSV)), r.isHeader)); err != nil {
+func (quakesWeek) Load(ctx context.Context, e Entry, _ Options) (*Dataset, error) {
+	r, err := newReader(Source{File: "quakes-week.csv", Coords: latLon.name})
+	if err != nil {
 		return nil, err
 	}
-	return r.dataset(e.Name, e.Title, r.Part, nil)
+	t, err := table.Parse(r.File, strings.NewReader(quakesCSV), int64(len(quakesCSV)), r.options())
+	if err == nil {
+		err = r.read(ctx, t)
+	}
+	return r.dataset(e.Title, r.Part), err
 }

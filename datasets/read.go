@@ -13,98 +13,80 @@ import (
 	"github.com/rmfbench/rmfbench/internal/words"
 )
 
-// The limits on a dataset, beside those of package table on its file.
-const (
-	MinPoints      = 20
-	MaxCoordinates = 1024        // of one point
-	MaxValues      = 100_000_000 // points times coordinates
-	MaxClasses     = 256
-)
-
-// open loads the user's own file as the dataset of that name.
-func (s Source) open(_ context.Context, name string) (*Dataset, error) {
-	r, err := readSource(s)
-	if err != nil {
-		return nil, err
-	}
-	d, err := r.dataset(name, name, r.Part, r.classes.names)
-	if err != nil {
-		return nil, err
-	}
-	return d, d.finish()
-}
-
-// ReadSamples reads points that were made elsewhere, however few. A row without
-// a point is an error here: to drop a model's failures would flatter it.
-func (f Format) ReadSamples(_ context.Context, path string) ([]float64, error) {
-	r := &reader{Source: Source{File: path}, coords: f.Factors[0].coords, count: len(f.Names()), samples: true, manifold: f.manifold}
-	if err := r.read(table.Open(path, r.isHeader)); err != nil {
-		return nil, err
-	}
-	f.standardise(r.Points)
-	return r.Points, nil
-}
-
-// ReadPoints reads a file like the dataset's own, or like what Write writes, and
-// counts the rows that it skips for having no position.
-func (f Format) ReadPoints(ctx context.Context, path string) (points []float64, skipped int, err error) {
-	points, err = f.ReadSamples(ctx, path)
-	return points, 0, err
-}
-
-// A reader turns the rows of a table into points.
+// A reader turns the rows of one table after another into points.
 type reader struct {
 	Source
-	coords  *coords
-	count   int // of coordinate columns; 0 if any will do
-	samples bool
+	pieces  []*piece
+	format  Format // settled by the first table, unless foreign
+	foreign bool   // the table comes with no keys of its own
+	samples bool   // and every row must be a point
+	wary    bool   // refuse what looks misread
 
-	table   *table.Table
-	columns []int
-	label   int       // its column, or -1
-	letters bool      // each coordinate's hemisphere is in the column after it
-	markers []float64 // those of Missing that are numbers
+	// Of the current table:
+	table        *table.Table
+	columns      []int     // of all the pieces
+	label, group int       // their columns, or -1
+	markers      []float64 // those of Missing that are numbers
+	survey       survey
 
-	manifold geometry.Manifold
 	Part
-	classes classes
-	skipped int
+	classes   classes
+	groups    groups
+	origins   []string
+	skipped   int
+	commented bool
 }
 
-func newReader(source Source, c *coords) *reader {
-	r := &reader{Source: source, coords: c, count: len(c.roles)}
-	for _, marker := range source.Missing {
-		if v, _, ok := table.ParseNumber(strings.TrimSpace(marker)); ok {
-			r.markers = append(r.markers, v, float64(float32(v)))
+// A piece is one factor's share of a row.
+type piece struct {
+	Piece
+	coords  *coords
+	count   int // of columns; 0 if any will do
+	columns []int
+	from    int  // where they start among the reader's columns
+	letters bool // each coordinate's hemisphere is in the column after it
+}
+
+func newReader(source Source) (*reader, error) {
+	r := &reader{Source: source}
+	for _, p := range source.pieces() {
+		c, err := findCoords(p.Coords, p.Period)
+		if err != nil {
+			return nil, err
 		}
+		r.pieces = append(r.pieces, &piece{Piece: p, coords: c, count: len(c.roles)})
 	}
-	return r
+	return r, nil
 }
 
-func readSource(source Source) (*reader, error) {
-	c, err := findCoords(source.Coords)
-	if err != nil {
-		return nil, err
-	}
-	r := newReader(source, c)
-	return r, r.read(table.Open(source.File, r.isHeader))
+func (r *reader) count() int { return len(r.Points) / max(r.format.ambient(), 1) }
+
+func (r *reader) options() table.Options {
+	return table.Options{FirstLine: r.FirstLine, IsHeader: r.isHeader}
 }
 
-// read takes the results of opening a table, and reads all its rows.
-func (r *reader) read(t *table.Table, err error) error {
+func (r *reader) readFile(ctx context.Context, path string) error {
+	t, err := table.Open(ctx, path, r.options())
 	if err != nil {
 		return err
 	}
+	return r.read(ctx, t)
+}
+
+// read appends the points of a table.
+func (r *reader) read(ctx context.Context, t *table.Table) error {
 	r.table = t
+	first := r.format.manifold == nil
 	if err := r.prepare(); err != nil {
 		return err
 	}
-	used := max(slices.Max(r.columns), r.label) + 1
-	if r.letters {
-		used = max(used, slices.Max(r.columns)+2)
+	used := max(slices.Max(r.columns), r.label, r.group) + 1
+	for _, p := range r.pieces {
+		if p.letters {
+			used = max(used, slices.Max(p.columns)+2)
+		}
 	}
-	row, largest := make([]float64, len(r.columns)), make([]float64, len(r.columns))
-	for {
+	for row := make([]float64, len(r.columns)); ctx.Err() == nil; {
 		if more, err := t.Next(used); err != nil {
 			return err
 		} else if !more {
@@ -112,152 +94,125 @@ func (r *reader) read(t *table.Table, err error) error {
 		}
 		if present, err := r.numbers(row); err != nil {
 			return err
-		} else if !present || r.label >= 0 && r.unlabelled() {
+		} else if !present || r.isMissingPoint(row) || r.isBlank(r.label) || r.isBlank(r.group) {
 			r.skipped++
-			continue
-		}
-		if err := r.add(row); err != nil {
+		} else if err := r.add(row); err != nil {
 			return err
 		}
-		for i, v := range row {
-			largest[i] = max(largest[i], math.Abs(v))
-		}
 	}
-	r.skipped += t.Commented
-	r.classes.sort(r.Labels)
-	return r.checkDegrees(largest)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	r.skipped, r.commented = r.skipped+t.Commented, r.commented || t.Commented > 0
+	r.origins = append(r.origins, t.Path+", "+t.Describe(r.columns...))
+	if first && r.wary {
+		r.keepSpelling()
+	}
+	return r.checkValues()
 }
 
 // prepare settles the columns and the manifold, and makes room for the points.
-func (r *reader) prepare() (err error) {
+func (r *reader) prepare() error {
+	r.markers = nil
+	for _, marker := range r.Missing {
+		if v, _, ok := table.ParseNumber(strings.TrimSpace(marker)); ok {
+			r.markers = append(r.markers, v, float64(float32(v)))
+		}
+	}
 	if err := r.chooseColumns(); err != nil {
 		return err
 	}
-	t, ambient := r.table, max(r.coords.ambient, len(r.columns))
-	if ambient > MaxCoordinates {
-		return t.Errorf("%d coordinates are more than the limit of %d; each point should be one row", ambient, MaxCoordinates)
-	}
-	if t.Rows*ambient > MaxValues {
-		return t.Errorf("%d rows of %d coordinates are more than the limit of %d numbers; keep a random part", t.Rows, ambient, MaxValues)
-	}
-	if r.manifold == nil {
-		if r.manifold, err = geometry.BuiltIn().New(r.coords.manifold, ambient); err != nil {
-			return t.Errorf("%s: %v", t.Describe(r.columns...), err)
+	t := r.table
+	for _, point := range r.MissingPoints {
+		if len(point) != len(r.columns) {
+			return t.Errorf("each of missing_points needs a number for each of %s", t.Describe(r.columns...))
 		}
 	}
-	r.Points = make([]float64, 0, t.Rows*ambient)
-	r.letters = r.coords.hemispheres != nil && slices.ContainsFunc(t.Head, func(row []string) bool {
-		for i, c := range r.columns {
-			if c+1 >= len(row) || strings.IndexByte(r.coords.hemispheres[i], table.Hemisphere(row[c+1])) < 0 {
-				return false
-			}
+	if r.format.manifold == nil {
+		if err := r.settleFormat(); err != nil {
+			return err
 		}
-		return true
-	})
+	}
+	if err := checkRoom(t.Path, r.count()+t.Rows, r.format.ambient()); err != nil {
+		return err
+	}
+	r.Points = slices.Grow(r.Points, t.Rows*r.format.ambient())
+	r.survey = newSurvey(t.Rows, len(r.columns))
+	for _, p := range r.pieces {
+		p.letters = p.coords.hemispheres != nil && slices.ContainsFunc(t.Head, p.hasLetters)
+	}
 	return nil
 }
 
-// numbers fills row from the table, and reports whether it is all there.
-func (r *reader) numbers(row []float64) (present bool, err error) {
+func (r *reader) settleFormat() error {
+	var factors []geometry.Manifold
+	for _, p := range r.pieces {
+		p.count = len(p.columns)
+		m, err := geometry.BuiltIn().New(p.coords.manifold, p.coords.ambientOf(p.count))
+		if err != nil {
+			return r.table.Errorf("%s: %v", r.table.Describe(p.columns...), err)
+		}
+		factors = append(factors, m)
+		r.format.add(p.coords, m.Ambient()).Period = p.Period
+	}
+	r.format.manifold = geometry.Product(factors...)
+	return nil
+}
+
+// keepSpelling makes the format write points as this table has them.
+func (r *reader) keepSpelling() {
 	t := r.table
-	present = true
-	for i, c := range r.columns {
-		v, letter, ok := t.Number(c)
-		if !ok || math.IsNaN(v) || slices.Contains(r.markers, v) {
-			cell := t.Cell(c)
-			if r.samples {
-				return false, t.RowErrorf([]int{c}, "%s is not a finite number; every sample must be a point", table.Quote(cell))
-			}
-			if !ok && cell != "" && !r.isMarker(cell) {
-				return false, t.RowErrorf([]int{c}, "%[1]s is not a number; correct it, start the line with #, or declare it as missing = [%[1]s]", table.Quote(cell))
-			}
-			present = false
-			continue
-		}
-		if r.letters && letter == 0 {
-			if letter = table.Hemisphere(t.Cell(c + 1)); letter == 0 && v != 0 {
-				return false, t.RowErrorf([]int{c + 1}, "%s is not the letter of a hemisphere", table.Quote(t.Cell(c+1)))
+	r.format.Layout = Layout{Width: t.Width, Columns: r.columns, FirstLine: r.FirstLine, Missing: r.Missing, MissingPoints: r.MissingPoints}
+	if names := r.names(r.columns); distinct(append(names, "", "label", "log_density")) && !slices.ContainsFunc(names, table.IsNumber) {
+		r.format.rename(printable(names))
+	}
+	for i, p := range r.pieces {
+		least, most := math.Inf(1), math.Inf(-1)
+		for j := range p.columns {
+			if values := r.survey.column(p.from + j); p.coords.wraps(j) && len(values) > 0 {
+				least, most = min(least, values[0]), max(most, values[len(values)-1])
 			}
 		}
-		if row[i] = v; letter != 0 {
-			if row[i], err = r.applyHemisphere(i, v, letter); err != nil {
-				return false, err
-			}
-		}
+		r.format.Factors[i].Unsigned = least >= 0 && (most > p.coords.turn/2 || p.coords.turn != 360)
 	}
-	return present, nil
 }
 
-func (r *reader) applyHemisphere(i int, v float64, letter byte) (float64, error) {
-	column, cell := r.columns[i:i+1], r.table.Cell(r.columns[i])
-	if r.coords.hemispheres == nil {
-		return 0, r.table.RowErrorf(column, "%s is not a number; only coords \"latlon\" has hemispheres", table.Quote(cell))
-	}
-	switch side := strings.IndexByte(r.coords.hemispheres[i], letter); {
-	case side < 0:
-		return 0, r.table.RowErrorf(column, "%s is not a %s; latitude comes before longitude in columns", table.Quote(cell), strings.Fields(r.coords.roles[i])[0])
-	case v < 0:
-		return 0, r.table.RowErrorf(column, "%s has both a minus sign and the hemisphere %c; keep one", table.Quote(cell), letter)
-	case side == 1:
-		return -v, nil
-	}
-	return v, nil
-}
-
-// isMarker reports whether the cell is one of Missing, in any case or spelling of its number.
-func (r *reader) isMarker(cell string) bool {
-	if len(r.markers) > 0 {
-		if v, _, ok := table.ParseNumber(cell); ok {
-			return slices.Contains(r.markers, v)
-		}
-	}
-	return slices.ContainsFunc(r.Missing, func(marker string) bool { return strings.EqualFold(strings.TrimSpace(marker), cell) })
-}
-
-func (r *reader) unlabelled() bool {
-	cell := r.table.Cell(r.label)
-	return cell == "" || cell == "NaN" || r.isMarker(cell)
-}
-
-// add appends the row's point and label.
+// add appends the row's point, label and group.
 func (r *reader) add(row []float64) error {
-	n := len(r.Points)
-	r.Points = r.Points[:n+r.manifold.Ambient()]
-	if bad := r.coords.decode(r.Points[n:], row); bad != nil {
-		columns := r.columns
-		if bad.column != wholeRow {
-			if columns = columns[bad.column : bad.column+1]; !r.samples {
-				bad.reason += fmt.Sprintf(`; if it marks an absent value, declare it, as in missing = ["%g"]`, row[bad.column])
-			}
+	t := r.table
+	for i, p := range r.pieces {
+		n := len(r.Points)
+		r.Points = r.Points[:n+r.format.Factors[i].Ambient]
+		if bad := p.coords.decode(r.Points[n:], row[p.from:][:p.count]); bad != nil {
+			return r.refuseRow(p, row, bad)
 		}
-		return r.table.RowErrorf(columns, "%s", bad.reason)
 	}
 	if r.label >= 0 {
-		label, err := r.classes.find(r.table.Cell(r.label))
+		label, err := r.classes.find(t.Cell(r.label))
 		if err != nil {
-			return r.table.RowErrorf([]int{r.label}, "%v", err)
+			return t.RowErrorf([]int{r.label}, "%v", err)
 		}
 		r.Labels = append(r.Labels, label)
 	}
+	if r.group >= 0 {
+		r.Groups = append(r.Groups, r.groups.find(t.Cell(r.group)))
+	}
+	r.survey.add(row)
 	return nil
 }
 
-// checkDegrees refuses degrees that are all so small that they must be radians.
-func (r *reader) checkDegrees(largest []float64) error {
-	bounds := r.coords.ifRadians
-	if bounds == nil || len(r.Points) < MinPoints*r.manifold.Ambient() {
-		return nil
+func (r *reader) refuseRow(p *piece, row []float64, bad *misfit) error {
+	columns, hint := p.columns, ""
+	if bad.column != wholeRow {
+		columns = columns[bad.column : bad.column+1]
+		hint = "; if it marks an absent value, declare it, as in " + r.missingLine(fmt.Sprint(row[p.from+bad.column]))
+	} else if own := row[p.from:][:p.count]; slices.Min(own) == slices.Max(own) {
+		hint = "; if it marks an absent point, declare it, as in " + r.missingPointsLine(row)
 	}
-	for i, v := range largest {
-		if v > bounds[min(i, len(bounds)-1)] {
-			return nil
-		}
+	if r.foreign {
+		hint = ""
 	}
-	advice := `the coords are then "radians"; if they really are degrees, convert them to radians`
-	if r.coords == &latLon {
-		advice = `convert them to degrees; if they really are degrees, give them as coords "unit-vector"`
-	}
-	return r.table.Errorf("no angle in %s is past %.3g, so these look like radians; %s", r.table.Describe(r.columns...), slices.Max(largest), advice)
+	return r.table.RowErrorf(columns, "%s%s", bad.reason, hint)
 }
 
 func (r *reader) checkEnough(name string, points int) error {
@@ -268,21 +223,24 @@ func (r *reader) checkEnough(name string, points int) error {
 }
 
 // dataset makes a dataset of some of the points that were read.
-func (r *reader) dataset(name, title string, p Part, classes []string) (*Dataset, error) {
-	d := &Dataset{Name: name, Title: title, Manifold: r.manifold, Coords: r.coords.name, Part: p, Classes: classes, Skipped: r.skipped}
-	d.Origin = r.File + ", " + r.table.Describe(r.columns...)
-	if err := r.checkEnough(name, d.Count(p)); err != nil {
-		return nil, err
-	}
+func (r *reader) dataset(title string, p Part) *Dataset {
+	d := &Dataset{Name: title, Title: title, Manifold: r.format.manifold, format: r.format, Part: p, Skipped: r.skipped}
+	d.Origin = strings.Join(r.origins, "; ")
 	if r.skipped > 0 {
-		why := "no position"
+		why, files := "no position", r.Files()
 		if r.label >= 0 {
 			why += " or no label"
 		}
-		if r.table.Commented > 0 {
+		if r.group >= 0 && r.wary {
+			why += " or no group"
+		}
+		if r.commented {
 			why += ", or a comment's mark in front"
 		}
-		d.Notes = append(d.Notes, fmt.Sprintf("%s leaves out %s of %s with %s.", title, words.Count(r.skipped, "row"), filepath.Base(r.File), why))
+		for i, path := range files {
+			files[i] = filepath.Base(path)
+		}
+		d.Notes = append(d.Notes, fmt.Sprintf("%s leaves out %s of %s with %s.", title, words.Count(r.skipped, "row"), strings.Join(files, " and "), why))
 	}
-	return d, nil
+	return d
 }

@@ -39,6 +39,11 @@ var respellings = []struct {
 	{name: "hemispheres", text: rows("%[4]g%[5]s,%[6]g° %[7]s")},
 	{name: "hemispheres in front", text: strings.ToLower(rows("%[5]s%[4]g,%[7]s %[6]g"))},
 	{name: "hemispheres in columns", text: rows("%[4]g %[5]s %[6]g %[7]s")},
+	{name: "degrees and minutes", text: strings.NewReplacer(".25", "°15'", ".75", "°45′", ".125", `°07'30"`, ".875", "°52'30.0''").Replace(rows("%[4]g%[5]s,%[6]g %[7]s"))},
+	{name: "colons", text: strings.NewReplacer(".25", ":15", ".75", ":45:00", ".125", ":07:30", ".875", ":52,5").Replace(rows("%+[1]g;%[2]g"))},
+	{name: "minutes after spaces", text: "lat,lon\n" + strings.NewReplacer(".25", " 15 00", ".75", " 45 00", ".125", " 07 30", ".875", " 52 30").Replace(rows("%+[1]g,%+[2]g"))},
+	{name: "another table above", text: "1,2,3\n4.5,6.5\n" + clean, source: Source{FirstLine: 3}},
+	{name: "placeholders", text: clean + "0,0\n0.0,-0\n", source: Source{MissingPoints: [][]float64{{0, 0}}}, skipped: 2},
 	{name: "0 to 360", text: rows("%[1]g,%[8]g")},
 	{name: "longitude first", text: "lon,lat\n" + rows("%[2]g,%[1]g")},
 	{name: "titles", text: "\ufeffCatalogue 4.9,,\r\nRows:,24,\n,,\n\nid,Latitude,Longitude\n" + rows("%[3]d,%[1]g,%[2]g")},
@@ -71,7 +76,7 @@ var respellings = []struct {
 }
 
 func TestRespelledFilesGiveTheSamePoints(t *testing.T) {
-	want := must(Read("mine", Source{File: save(t, "clean.csv", clean), Coords: "latlon"}))
+	want := must(readFile(Source{File: save(t, "clean.csv", clean), Coords: "latlon"}))
 	for i := range sites {
 		lat, lon := site(i)
 		lat, lon = lat*math.Pi/180, lon*math.Pi/180
@@ -80,7 +85,7 @@ func TestRespelledFilesGiveTheSamePoints(t *testing.T) {
 	for _, c := range respellings {
 		t.Run(c.name, func(t *testing.T) {
 			c.source.File, c.source.Coords = save(t, "mine.txt", c.text), "latlon"
-			got, err := Read("mine", c.source)
+			got, err := readFile(c.source)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -93,7 +98,7 @@ func TestRespelledFilesGiveTheSamePoints(t *testing.T) {
 }
 
 func TestRoundedRotations(t *testing.T) {
-	want := must(Load(t.Context(), "line", Options{})).Points[:9*sites]
+	want := must(builtIn("line", Options{})).Points[:9*sites]
 	for _, c := range []*coords{&matrix, &rotationVector, &quaternionXYZW, &quaternionWXYZ} {
 		t.Run(c.name, func(t *testing.T) {
 			text, row := "", make([]float64, len(c.roles))
@@ -101,7 +106,7 @@ func TestRoundedRotations(t *testing.T) {
 				c.encode(row, x)
 				text += strings.Trim(fmt.Sprintf("%.2f", row), "[]") + "\n"
 			}
-			got := must(Read("mine", Source{File: save(t, "poses.txt", text), Coords: c.name}))
+			got := must(readFile(Source{File: save(t, "poses.txt", text), Coords: c.name}))
 			wantNear(t, got.Points, want, 0.02) // a few times the rounding
 			nearest := make([]float64, 9)
 			for x := range slices.Chunk(got.Points, 9) {
@@ -129,7 +134,7 @@ func TestQuarterTurnInEveryCoords(t *testing.T) {
 		"quaternion-xyzw": "0 0 0.707 0.707",
 		"quaternion-wxyz": "-0.707 0 0 -0.707",
 	} {
-		got := must(ReadPoints(save(t, "one.txt", row), so3, coords))
+		got := must(readSamples(save(t, "one.txt", row), so3, coords))
 		wantNear(t, got.Points, []float64{0, -1, 0, 1, 0, 0, 0, 0, 1}, 1e-10)
 	}
 }
@@ -142,21 +147,25 @@ func TestColumnsAreFound(t *testing.T) {
 		{"quaternion-xyzw", "# timestamp tx ty tz qx qy qz qw\n" + rows("%[3]d 1 2 3 0 0.6 0 0.8"), []int{4, 5, 6, 7}},
 		{"quaternion-xyzw", "x,y,z,q_w,q_x,q_y,q_z\n" + rows("%[3]d,2,3,0,0.6,0,0.8"), []int{4, 5, 6, 3}},
 		{"degrees", "frame,Phi,Psi\n" + rows("%[3]d,%[1]g,%[2]g"), []int{1, 2}},
-		{"degrees", "chi10,chi2,psi,phi\n" + rows("%[1]g,%[2]g,%[1]g,%[2]g"), []int{3, 2, 1, 0}},
+		{"degrees", "chi10,chi2,psi,phi\n" + rows("%[1]g,%[2]g,%[1]g,%[2]g"), []int{0, 1, 2, 3}},
+		{"latlon", "time,site_lon,site_lat\n" + rows("12:%02[3]d,%[2]g,%[1]g"), []int{2, 1}},
+		{"latlon", rows("12:%02[3]d:00 %[1]g %[2]g"), []int{1, 2}},
+		{"euler-zyx", "roll,pitch,yaw\n" + rows("%[2]g,%[1]g,%[8]g"), []int{2, 1, 0}},
+		{"radec-degrees", "DEJ2000;RAJ2000;mag\n" + rows("%[1]g;%[8]g;5"), []int{1, 0}},
 		{"degrees", rows("%[1]g %[2]g %[8]g ALA"), []int{0, 1, 2}},
 		{"degrees", "heading\n" + commas(rows("%[2]g")), []int{0}},
 		{"unit-vector", "id,x,y,z\n" + rows("%[3]d,0,0.6,0.8"), []int{1, 2, 3}},
 	} {
-		r, err := readSource(Source{File: save(t, "mine.txt", c.text), Coords: c.coords})
-		if err != nil || !slices.Equal(r.columns, c.want) {
-			t.Errorf("%.40q: columns %v, want %v; error %v", c.text, r.columns, c.want, err)
+		got := must(readFile(Source{File: save(t, "mine.txt", c.text), Coords: c.coords})).format.Layout.Columns
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%.40q: columns %v, want %v", c.text, got, c.want)
 		}
 	}
 }
 
 func TestLabels(t *testing.T) {
 	read := func(text string) *Dataset {
-		return must(Read("mine", Source{File: save(t, "mine.csv", "lat,lon,kind\n"+text), Coords: "latlon", Label: Column{Name: "Kind"}}))
+		return must(readFile(Source{File: save(t, "mine.csv", "lat,lon,kind\n"+text), Coords: "latlon", Label: Column{Name: "Kind"}}))
 	}
 	d := read(rows("%[1]g,%[2]g,caf\u00e9") + "1,2,10\n3,4, cafe\u0301\n5,6,2.0\n7,8,2\n9,10,\n")
 	if !slices.Equal(d.Classes, []string{"10", "2", "café"}) || !slices.Equal(d.Labels[sites-1:], []int{2, 0, 2, 1, 1}) || d.Skipped != 1 {
@@ -174,7 +183,7 @@ func TestLabels(t *testing.T) {
 func TestHashSeesPointsAndTheirOrder(t *testing.T) {
 	seen := map[string]bool{}
 	for _, end := range []string{"1,2\n3,4\n", "3,4\n1,2\n", "1,2\n3,4.001\n", "1,2\n"} {
-		seen[must(Read("mine", Source{File: save(t, "mine.csv", clean+end), Coords: "latlon"})).Hash] = true
+		seen[must(readFile(Source{File: save(t, "mine.csv", clean+end), Coords: "latlon"})).Hash] = true
 	}
 	if len(seen) != 4 {
 		t.Errorf("four datasets have %d hashes", len(seen))
@@ -182,7 +191,7 @@ func TestHashSeesPointsAndTheirOrder(t *testing.T) {
 }
 
 func TestTwinsAreNoted(t *testing.T) {
-	d := must(Read("mine", Source{File: save(t, "mine.csv", clean+rows("%[1]g,%[8]g")), Coords: "latlon"}))
+	d := must(readFile(Source{File: save(t, "mine.csv", clean+rows("%[1]g,%[8]g")), Coords: "latlon"}))
 	want := "mine has 24 distinct points in 48 rows, so about 80% of its test points have a twin in training."
 	if !slices.Equal(d.Notes, []string{want}) {
 		t.Errorf("notes %q", d.Notes)

@@ -68,7 +68,15 @@ func BuiltIn() Registry {
 		paper("line", "Line", so3, standIn(40_000, line)),
 		paper("swiss-roll", "Swiss roll", so3, Generator{Count: 40_000, Draw: swissRoll(0.01)}),
 		paper("so3-mixture", "Mixture", so3, rotationMixture),
-	}, bands.entries(3, 4, 8, 16, 32, 64, 128))
+		paper("liu-cone", "Cone (Liu)", so3, liuCone),
+		paper("liu-fisher", "Fisher (Liu)", so3, liuFisher),
+		paper("liu-line", "Line (Liu)", so3, liuLine),
+		other("peptide-8", "Peptide 8", geometry.NewTorus(16), peptides{8}),
+		other("peptide-16", "Peptide 16", geometry.NewTorus(32), peptides{16}),
+		other("checkerboard", "Checkerboard", torus, checkerboard),
+		other("hyperbolic-checkerboard", "Hyperbolic checkerboard", hyperbolicPlane, hyperbolicCheckerboard),
+		other("grasps", "Grasps", geometry.Product(so3, geometry.NewEuclidean(3)), grasps),
+	}, bands.entries(3, 4, 8, 16, 32, 64, 128), helices.entries(3, 32))
 }
 
 // Names lists the datasets. Those that end in a dimension exist in the dimensions between too.
@@ -109,7 +117,7 @@ func (r Registry) find(name string, others []string) (Entry, error) {
 // use. Datasets may share their points, so callers must not change them.
 func (r Registry) Open(ctx context.Context, name string, own map[string]Source, o Options) (*Dataset, error) {
 	if source, ok := own[name]; ok {
-		return source.open(ctx, name)
+		return source.Open(ctx, name)
 	}
 	e, err := r.find(name, slices.Sorted(maps.Keys(own)))
 	if err != nil {

@@ -48,7 +48,7 @@ func (d *Dataset) Deal(splitSeed uint32, resplit *int64) (Split, error) {
 		}
 	}
 	s := Split{Train: d.pick(rows[0], format), Val: d.pick(rows[1], format), Test: d.pick(rows[2], format), Format: format}
-	s.Kind, s.Hash = d.splitKind(resplit != nil), s.hash(d)
+	s.Kind, s.Hash = d.SplitKind(resplit != nil), s.hash(d)
 	return s, nil
 }
 
@@ -66,9 +66,10 @@ func (d *Dataset) Export(part string, splitSeed uint32, resplit *int64) (Part, F
 }
 
 // isRandom reports whether single points are dealt, all of them, as in the paper.
-func (d *Dataset) isRandom() bool { return d.splitKind(false) == "" }
+func (d *Dataset) isRandom() bool { return d.SplitKind(false) == "" }
 
-func (d *Dataset) splitKind(resplit bool) string {
+// SplitKind is the Kind of the dataset's splits.
+func (d *Dataset) SplitKind(resplit bool) string {
 	kind := cmp.Or(d.splitBy, atRandom)
 	switch given := d.givenVal + d.givenTest; {
 	case d.givenVal > 0 && d.givenTest > 0:

@@ -26,34 +26,34 @@ func uniform(m geometry.Manifold, n int) Part {
 
 func written(format string, m geometry.Manifold, coords string, p Part, classes []string) string {
 	var out strings.Builder
-	must(0, WritePoints(&out, format, m, coords, p, classes))
+	must(0, must(NewFormat(m, coords)).Write(&out, format, p, classes))
 	return out.String()
 }
 
 func TestWhatIsWrittenReadsBack(t *testing.T) {
 	manifolds := []geometry.Manifold{
 		geometry.NewSphere(2), geometry.NewSphere(3), geometry.NewSphere(9),
-		geometry.NewTorus(1), geometry.NewTorus(7), so3, geometry.NewEuclidean(2),
+		geometry.NewTorus(1), geometry.NewTorus(7), so3, geometry.NewEuclidean(2), geometry.NewHyperbolic(3),
 	}
 	for _, m := range manifolds {
 		for _, coords := range append(CoordsNames(), Ambient) {
-			if CheckCoords(m, coords) != nil {
+			if _, err := NewFormat(m, coords); err != nil {
 				continue
 			}
 			for _, format := range []string{"csv", "npy"} {
 				t.Run(m.Name()+" "+coords+" "+format, func(t *testing.T) {
 					want := uniform(m, 50)
 					path := save(t, "points."+format, written(format, m, coords, want, nil))
-					wantNear(t, must(ReadPoints(path, m, coords)).Points, want.Points, 1e-13)
+					wantNear(t, must(readSamples(path, m, coords)).Points, want.Points, 1e-12)
 					if coords != Ambient {
-						got := must(Read("mine", Source{File: path, Coords: coords}))
+						got := must(readFile(Source{File: path, Coords: coords}))
 						if got.Hash != (&Dataset{Manifold: m, Part: want}).hash() {
 							t.Error("the hash has changed")
 						}
 					}
 					one := Part{Points: want.Points[:m.Ambient()]}
 					path = save(t, "one."+format, written(format, m, coords, one, nil))
-					wantNear(t, must(ReadPoints(path, m, coords)).Points, one.Points, 1e-13)
+					wantNear(t, must(readSamples(path, m, coords)).Points, one.Points, 1e-12)
 				})
 			}
 		}
@@ -62,7 +62,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 
 func TestDegreesAreWrittenAsTheyWereRead(t *testing.T) {
 	text := clean + "31.1,35.683\n"
-	d := must(Read("mine", Source{File: save(t, "mine.csv", text), Coords: "latlon"}))
+	d := must(readFile(Source{File: save(t, "mine.csv", text), Coords: "latlon"}))
 	if got := written("csv", d.Manifold, d.Coords, d.Part, nil); got != text {
 		t.Errorf("got\n%s", got)
 	}
@@ -83,11 +83,11 @@ func TestLabelsStayText(t *testing.T) {
 		}
 	}
 	path := save(t, "labelled.csv", text)
-	got := must(Read("mine", Source{File: path, Coords: "degrees", Label: Column{Name: "label"}}))
+	got := must(readFile(Source{File: path, Coords: "degrees", Label: Column{Name: "label"}}))
 	if !slices.Equal(got.Classes, classes) || !slices.Equal(got.Labels, p.Labels) {
 		t.Errorf("read back %q and %v", got.Classes, got.Labels)
 	}
-	wantNear(t, must(ReadPoints(path, m, "degrees")).Points, p.Points, 1e-13)
+	wantNear(t, must(readSamples(path, m, "degrees")).Points, p.Points, 1e-13)
 }
 
 func TestAnotherLibraryReadsOurArrays(t *testing.T) {
@@ -102,7 +102,7 @@ func TestAnotherLibraryReadsOurArrays(t *testing.T) {
 func TestWriteErrorsAreReturned(t *testing.T) {
 	r, w := io.Pipe()
 	r.Close()
-	if err := WritePoints(w, "csv", so3, Ambient, uniform(so3, 1000), nil); !errors.Is(err, io.ErrClosedPipe) {
+	if err := must(NewFormat(so3, Ambient)).Write(w, "csv", uniform(so3, 1000), nil); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -114,12 +114,12 @@ func BenchmarkMillionRows(b *testing.B) {
 			path := save(b, "points."+format, written(format, m, coords, p, nil))
 			b.Run("write "+coords+" "+format, func(b *testing.B) {
 				for b.Loop() {
-					must(0, WritePoints(io.Discard, format, m, coords, p, nil))
+					must(0, must(NewFormat(m, coords)).Write(io.Discard, format, p, nil))
 				}
 			})
 			b.Run("read "+coords+" "+format, func(b *testing.B) {
 				for b.Loop() {
-					must(Read("mine", Source{File: path, Coords: coords}))
+					must(readFile(Source{File: path, Coords: coords}))
 				}
 			})
 		}

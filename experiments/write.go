@@ -43,7 +43,7 @@ func (p *Plan) WriteChosen(w io.Writer, chosen []Run) error {
 func (p *Plan) MoveData(moved map[string]string) {
 	for name, source := range p.Datasets {
 		t := p.document["dataset"].(table)[name].(table)
-		for key, path := range map[string]*string{"file": &source.File} {
+		for key, path := range dataFiles(&source) {
 			if to, ok := moved[*path]; ok {
 				*path, t[key] = to, to
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/experiments"
+	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/tables"
 )
@@ -40,20 +41,22 @@ func (c *dataList) Run(a *app) error {
 		t.Add(tables.Cell{Text: d.Name, Notes: d.Notes}, tables.Cell{Text: d.Space()}, tables.Cell{Text: fmt.Sprint(d.Count(d.Part))}, tables.Cell{Text: source})
 	}
 	for _, name := range slices.Sorted(maps.Keys(plan.Datasets)) {
-		d, err := datasets.Open(a.ctx, name, plan.Datasets, a.dataOptions())
+		d, err := a.openDataset(name, plan)
 		if err != nil {
 			return err
 		}
 		add(d, d.Origin)
 	}
-	for _, info := range datasets.BuiltIn().List(a.dataOptions()) {
+	for _, info := range a.registry.Datasets.List(a.dataOptions()) {
 		if c.Experiment != "" && (!slices.Contains(planned(plan), info.Name) || plan.Datasets[info.Name].File != "") {
 			continue
 		}
 		files, paths := strings.Join(info.Files, ", "), strings.Join(info.Paths, ", ")
 		if len(info.Paths) < len(info.Files) {
 			t.AddText(info.Name, info.Space, "", files+" (not fetched)")
-		} else if d, err := datasets.Load(a.ctx, info.Name, a.dataOptions()); err != nil {
+		} else if d, err := a.openDataset(info.Name, &experiments.Plan{}); a.ctx.Err() != nil {
+			return a.ctx.Err()
+		} else if err != nil {
 			t.Add(tables.Cell{Text: info.Name, Notes: []string{err.Error()}}, tables.Cell{Text: info.Space}, tables.Cell{}, tables.Cell{Text: paths + " (damaged)"})
 		} else {
 			add(d, cmp.Or(paths, "built in"))
@@ -87,14 +90,14 @@ func (c *dataFetch) Run(a *app) error {
 		names = planned(plan)
 	}
 	if names == nil {
-		for _, info := range datasets.BuiltIn().List(a.dataOptions()) {
+		for _, info := range a.registry.Datasets.List(a.dataOptions()) {
 			if info.Files != nil {
 				names = append(names, info.Name)
 			}
 		}
 	}
 	for _, name := range names {
-		d, err := datasets.Open(a.ctx, name, plan.Datasets, a.dataOptions())
+		d, err := a.openDataset(name, plan)
 		if err != nil {
 			return err
 		}
@@ -105,6 +108,9 @@ func (c *dataFetch) Run(a *app) error {
 
 func describeData(w io.Writer, d *datasets.Dataset, p datasets.Part) {
 	fmt.Fprintf(w, "%s: %s on %s, from %s\n", d.Name, words.Count(d.Count(p), "point"), d.Space(), tables.Line(cmp.Or(d.Origin, "its generator")))
+	if kind := d.SplitKind(false); kind != "" {
+		fmt.Fprintf(w, "  Split: %s.\n", kind)
+	}
 	for _, note := range d.Notes {
 		fmt.Fprintln(w, " ", tables.Line(note))
 	}
@@ -114,12 +120,13 @@ type dataExport struct {
 	Dataset string `arg:"" help:"A built-in dataset, or one of the experiment's own."`
 	dataPlan
 	Split  string `default:"all" enum:"all,train,val,test" help:"The part to write: all, train, val or test."`
+	Seed   *int64 `placeholder:"N" help:"With resplit: the seed whose training or test set to write."`
 	Coords string `placeholder:"COORDS" help:"ambient, or any coords that fit the manifold (default: the dataset's own)."`
 	Out    string `placeholder:"FILE" help:"A .csv or .npy file (default: CSV on standard output)."`
 }
 
 func (c *dataExport) Run(a *app) error {
-	format, err := datasets.FormatOf(c.Out)
+	fileType, err := datasets.FileType(c.Out)
 	if err != nil {
 		return err
 	}
@@ -127,28 +134,29 @@ func (c *dataExport) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := datasets.CheckOverwrite(c.Out, plan.Datasets, a.dataOptions()); err != nil {
-		return err
+	if !plan.Resplit {
+		c.Seed = nil
+	} else if c.Seed == nil && (c.Split == "train" || c.Split == "test") {
+		return fault.Input("%s has resplit, so each seed has its own %s set; choose one with --seed", c.Experiment, c.Split)
 	}
-	d, err := datasets.Open(a.ctx, c.Dataset, plan.Datasets, a.dataOptions())
+	d, err := a.openDataset(c.Dataset, plan)
 	if err != nil {
 		return err
 	}
-	coords, part := cmp.Or(c.Coords, d.Coords), d.Part
-	if err := datasets.CheckCoords(d.Manifold, coords); err != nil {
+	part, format, err := d.Export(c.Split, plan.SplitSeed, c.Seed)
+	if err != nil {
 		return err
 	}
-	if c.Split != "all" {
-		split := d.Split(plan.SplitSeed)
-		part = map[string]datasets.Part{"train": split.Train, "val": split.Val, "test": split.Test}[c.Split]
+	if format, err = format.In(c.Coords); err != nil {
+		return err
+	}
+	kind := pointsFile.under(format)
+	if err := a.checkOutput(c.Out, kind, plan); err != nil {
+		return err
 	}
 	describeData(a.stderr, d, part)
-	if format == "npy" && d.Classes != nil {
+	if fileType == "npy" && d.Classes != nil {
 		fmt.Fprintf(a.stderr, "  A .npy file holds the points alone; export as CSV for the labels (%s).\n", tables.Line(strings.Join(d.Classes, ", ")))
 	}
-	write := func(w io.Writer) error { return datasets.WritePoints(w, format, d.Manifold, coords, part, d.Classes) }
-	if c.Out == "" {
-		return write(a.stdout)
-	}
-	return a.writeFile(c.Out, write)
+	return a.writeOutput(c.Out, kind, func(w io.Writer) error { return format.Write(w, fileType, part, d.Classes) })
 }

@@ -18,12 +18,6 @@ func datasetPlan(a *app, experiment string) (*experiments.Plan, error) {
 	return a.registry.Load(experiment, nil)
 }
 
-// openDataset loads a dataset and gives the seed of its split.
-func openDataset(a *app, name, experiment string) (d *datasets.Dataset, splitSeed uint32, err error) {
-	plan, err := datasetPlan(a, experiment)
-	if err != nil {
-		return nil, 0, err
-	}
-	d, err = datasets.Open(a.ctx, name, plan.Datasets, a.dataOptions())
-	return d, plan.SplitSeed, err
+func (a *app) openDataset(name string, plan *experiments.Plan) (*datasets.Dataset, error) {
+	return a.registry.Datasets.Open(a.ctx, name, plan.Datasets, a.dataOptions())
 }

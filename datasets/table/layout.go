@@ -117,7 +117,19 @@ func (t *Table) findRows(isHeader func([]string) bool) error {
 		}
 	}
 	t.studyHead()
+	t.findStart(lines[first:])
 	return nil
+}
+
+// findStart finds where the table would start if these lines began with other text.
+func (t *Table) findStart(lines []line) {
+	i := slices.IndexFunc(lines, func(l line) bool { return !l.comment && t.isTypical(l.cells) })
+	switch {
+	case i > 0 && len(lines[i-1].cells) == t.Width && !slices.ContainsFunc(lines[i-1].cells, IsNumber):
+		t.text.start = lines[i-1].line
+	case i > 0 && t.Names == nil:
+		t.text.start = lines[i].line
+	}
 }
 
 func commonWidth(rows [][]string) (width int) {

@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// ParseNumber reads a finite number or NaN as people write it: with a decimal
-// point or comma, a typographic minus, a Fortran exponent, a degree sign, or a
-// hemisphere's letter, which it returns in upper case and does not apply.
-// Coordinates are under a thousand, so a comma never groups digits.
+// ParseNumber reads a finite number or NaN as people write it: with a decimal point
+// or comma, a typographic minus, a Fortran exponent, a degree sign, minutes and
+// seconds, or a hemisphere's letter, which it returns in upper case and does not apply.
+// A comma never groups digits.
 func ParseNumber(cell string) (value float64, hemisphere byte, ok bool) {
 	if value, ok = shortDecimal(cell); ok || cell == "" {
 		return value, 0, ok
@@ -20,7 +20,8 @@ func ParseNumber(cell string) (value float64, hemisphere byte, ok bool) {
 			return value, 0, true
 		}
 	}
-	if hemisphere = Hemisphere(cell[last:]); hemisphere != 0 && !strings.EqualFold(cell, "nan") {
+	seconds := cell[last] == 's' && strings.Contains(cell, "m")
+	if hemisphere = Hemisphere(cell[last:]); hemisphere != 0 && !seconds && !strings.EqualFold(cell, "nan") {
 		cell = strings.TrimSpace(cell[:last])
 	} else if hemisphere = Hemisphere(cell[:1]); hemisphere != 0 && last > 0 && cell[1] <= '9' {
 		cell = strings.TrimSpace(cell[1:])
@@ -31,8 +32,11 @@ func ParseNumber(cell string) (value float64, hemisphere byte, ok bool) {
 	if value, ok = shortDecimal(cell); ok {
 		return value, hemisphere, true
 	}
-	value, err := strconv.ParseFloat(strings.Map(respell, cell), 64)
-	return value, hemisphere, err == nil && !math.IsInf(value, 0)
+	if value, err := strconv.ParseFloat(strings.Map(respell, cell), 64); err == nil {
+		return value, hemisphere, !math.IsInf(value, 0)
+	}
+	value, ok = sexagesimal(cell)
+	return value, hemisphere, ok
 }
 
 func respell(r rune) rune {

@@ -5,6 +5,8 @@ package table
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/machine"
 )
 
 // The limits on a file.
@@ -42,40 +45,63 @@ type Table struct {
 	array *array
 }
 
-// Open reads a file. A line before the data that isHeader accepts is the header;
-// failing that, it is the line of words just above the first row.
-func Open(path string, isHeader func(names []string) bool) (*Table, error) {
+// Options say where in a text the table is.
+type Options struct {
+	FirstLine int // lines above it are ignored
+	// A line before the data that IsHeader accepts is the header; failing that, it
+	// is the line of words just above the first row.
+	IsHeader func(names []string) bool
+}
+
+// Open reads a file.
+func Open(ctx context.Context, path string, o Options) (*Table, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
 	defer f.Close()
+	defer context.AfterFunc(ctx, func() { f.Close() })()
 	info, err := f.Stat()
 	if err != nil {
-		return nil, unreadable(path, err)
+		return nil, cmp.Or(ctx.Err(), unreadable(path, err))
 	}
-	return Parse(path, f, info.Size(), isHeader)
+	t, err := Parse(path, f, info.Size(), o)
+	return t, cmp.Or(ctx.Err(), err)
 }
 
-// Parse is Open for content of about size bytes that goes by the name of path.
-func Parse(path string, r io.Reader, size int64, isHeader func(names []string) bool) (*Table, error) {
+// Parse is Open for content of size bytes, or 0 if that is not known, that goes by the name of path.
+func Parse(path string, r io.Reader, size int64, o Options) (*Table, error) {
 	t := &Table{Path: path}
-	tooLarge := t.Errorf("larger than the limit of %d GiB; keep fewer rows or columns", MaxBytes>>30)
-	if size > MaxBytes {
+	most, tooLarge := t.limit(size)
+	if size > most {
 		return nil, tooLarge
 	}
-	limited := &io.LimitedReader{R: r, N: MaxBytes + 1} // a pipe has no size
+	limited := &io.LimitedReader{R: r, N: most + 1}
 	buffer := bufio.NewReaderSize(limited, 1<<16)
 	var err error
 	if magic, _ := buffer.Peek(len(npyMagic)); string(magic) == npyMagic {
 		err = t.openArray(buffer, size)
 	} else {
-		err = t.openText(buffer, size, isHeader)
+		err = t.openText(buffer, size, o)
 	}
 	if limited.N == 0 {
 		return nil, tooLarge
 	}
 	return t, err
+}
+
+// limit is the most bytes to read, and the error for more. The content is copied to
+// mend its line ends, and again and again as it grows if its size is not known.
+func (t *Table) limit(size int64) (int64, error) {
+	left, under := machine.Memory()
+	most := left / 3
+	if size == 0 {
+		most = left / 8
+	}
+	if most >= MaxBytes {
+		return MaxBytes, t.Errorf("larger than the limit of %d GiB; keep fewer rows or columns", MaxBytes>>30)
+	}
+	return most, t.Errorf("larger than the limit of %d MB, since only %d MB are left under %s; keep fewer rows or columns", most/1e6, left/1e6, under)
 }
 
 func unreadable(path string, err error) error {

@@ -18,7 +18,7 @@ func arrayFile(dtype, fortran, shape string, order binary.ByteOrder, values any)
 }
 
 func parse(content string) (*Table, error) {
-	return Parse("file", strings.NewReader(content), int64(len(content)), func([]string) bool { return false })
+	return Parse("file", strings.NewReader(content), int64(len(content)), Options{IsHeader: func([]string) bool { return false }})
 }
 
 func TestArrays(t *testing.T) {
@@ -73,7 +73,7 @@ func TestUnusableArrays(t *testing.T) {
 }
 
 func TestWordsAreNotNumbers(t *testing.T) {
-	for _, cell := range []string{"", "-", ".", "N", "e1", "S12", "inf", "1e999", "0x10", "1_0", "1.234,5", "1 2", "12-", "(12)", "2018-12-06", "12°30'"} {
+	for _, cell := range []string{"", "-", ".", "N", "e1", "S12", "inf", "1e999", "0x10", "1_0", "1.234,5", "1 2", "12-", "(12)", "2018-12-06", "12:", "1:2:3:4", "1.5:30", "12 30", "12:-5", "2020 06 10"} {
 		if IsNumber(cell) {
 			t.Errorf("%q passes for a number", cell)
 		}

@@ -1,6 +1,9 @@
 package table
 
 import (
+	"bufio"
+	"bytes"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -16,6 +19,7 @@ type text struct {
 	scanner
 	all string
 	// What the first rows are like:
+	start    int  // the line of the first typical one, or of its header, if that is not the header found
 	numbers  int  // the median count of cells that are numbers
 	words    int  // the first column that holds words, or -1
 	trimmed  bool // most leave out their last cells
@@ -41,19 +45,36 @@ func (t *Table) Text() string {
 	return t.text.all
 }
 
-func (t *Table) openText(r io.Reader, size int64, isHeader func([]string) bool) error {
+func (t *Table) openText(r *bufio.Reader, size int64, o Options) error {
+	head, _ := r.Peek(2048)
+	if start, _ := decode(bytes.NewReader(head), 0); strings.Count(start, "\x00")*200 > len(start) {
+		return t.Errorf("this is neither text nor a .npy array; if it is a workbook or an archive, save or unpack it as CSV in UTF-8")
+	}
 	content, err := decode(r, size)
 	if err != nil {
 		return unreadable(t.Path, err)
 	}
-	if start := content[:min(len(content), 1024)]; strings.Count(start, "\x00")*200 > len(start) {
-		return t.Errorf("this is neither text nor a .npy array; if it is a workbook or an archive, save or unpack it as CSV in UTF-8")
-	}
 	if t.Rows = strings.Count(content, "\n") + 1; t.Rows > MaxRows+headLines {
 		return t.Errorf("%d lines are more than the limit of %d rows; keep a random part", t.Rows-1, MaxRows)
 	}
-	t.text = &text{scanner: scanner{rest: content, separator: findSeparator(content)}, all: content}
-	return t.findRows(isHeader)
+	s := scanner{rest: content}
+	for ; s.passed < o.FirstLine-1; s.passed++ {
+		if _, s.rest, _ = strings.Cut(s.rest, "\n"); s.rest == "" {
+			return t.Errorf("first_line is %d, but the file has %s", o.FirstLine, words.Count(s.passed+1, "line"))
+		}
+	}
+	s.separator = findSeparator(s.rest)
+	t.text = &text{scanner: s, all: content}
+	return t.findRows(o.IsHeader)
+}
+
+// StartsLower is the advice to set first_line, if the current line stands above the
+// first that looks like most rows. Otherwise it is empty.
+func (t *Table) StartsLower() string {
+	if t.text == nil || t.Line >= t.text.start {
+		return ""
+	}
+	return fmt.Sprintf("if the table starts lower down, write first_line = %d", t.text.start)
 }
 
 func (t *Table) nextLine(used int) (bool, error) {
@@ -124,6 +145,9 @@ func (t *Table) raggedError() error {
 	advice := "complete the row, or start the line with # to leave it out"
 	if cells > t.Width {
 		advice = "put quotes around any cell that holds the separator, a decimal comma included"
+	}
+	if lower := t.StartsLower(); lower != "" {
+		advice = lower + "; if this is a row, correct it"
 	}
 	return t.RowErrorf([]int{min(cells, t.Width)}, "this row has %s and the table has %s; %s", words.Count(cells, "cell"), words.Count(t.Width, "column"), advice)
 }
