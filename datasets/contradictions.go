@@ -80,13 +80,23 @@ func (r *reader) says(column int, words string) bool {
 // checkValues refuses a table whose numbers, taken together, say that it was misread.
 func (r *reader) checkValues() error {
 	for _, p := range r.pieces {
-		for _, check := range []func(*piece) error{r.checkHours, r.checkRadians, r.checkThousands} {
+		for _, check := range []func(*piece) error{r.checkNoon, r.checkHours, r.checkRadians, r.checkThousands} {
 			if err := check(p); err != nil {
 				return err
 			}
 		}
 	}
 	return r.checkPlaceholders()
+}
+
+// checkNoon refuses times of day whose "PM" is in a column of its own.
+func (r *reader) checkNoon(p *piece) error {
+	for _, c := range p.columns {
+		if slices.ContainsFunc(r.head(c+1), func(cell string) bool { return plain(cell) == "pm" }) && r.isClock(c) {
+			return r.table.Errorf("%s is followed by AM and PM; write the times on a 24-hour clock", r.table.Describe(c))
+		}
+	}
+	return nil
 }
 
 // checkHours refuses degrees between 0 and 24 that are named or written as hours, or that fill a day.

@@ -145,28 +145,29 @@ func (t tally) placeholder(c *coords, column int, signed bool) (index int, why s
 	switch {
 	case angle && most == c.turn && signed && secondMost <= c.turn/2:
 		return last, "while its other angles are within half a turn of 0, so that looks like a marker"
-	case angle && (least == -1 || isNines(least)) && least < 0 && second >= 0 && most > c.turn/2 && t.step < -least:
+	case angle && (least == -1 || isNines(least)) && least < 0 && second >= 0 && most > c.turn/2:
 		return 0, "while no other angle is negative, so that looks like a marker"
 	case c == &euclidean && least <= -99 && isNines(least) && -least > 2*max(-second, most):
 		return 0, "far from its other values, so that looks like a marker"
 	case c == &euclidean && most >= 99 && isNines(most) && most > 2*max(-least, secondMost):
 		return last, "far from its other values, so that looks like a marker"
 	}
+	fine := c.turn != 0 && slices.ContainsFunc(t.values, func(v float64) bool { return math.Mod(v, c.turn/720) != 0 })
 	// Rounding shares one bin between 0 and a full turn. Weather reports, in tens of
 	// degrees, write calm as 0 and north as 360.
 	if angle && c.manifold == degrees.manifold && least == 0 && most == c.turn {
 		beside := float64(max(t.counts[1], t.counts[last-1]))
 		if c.turn == 360 && t.step == 10 || float64(t.counts[0]+t.counts[last]) > 1.25*beside+3*math.Sqrt(beside) {
-			if t.step < 1 && t.counts[last] > t.counts[0] {
+			if fine && t.counts[last] > t.counts[0] {
 				index = last
 			}
 			return index, fmt.Sprintf("and has both 0 and %v for one direction, so one of them may mark an absent value, as 0 marks calm", c.turn)
 		}
 	}
-	// Where angles are finer than whole degrees, no real one is much commoner than all the others.
+	// Where angles are finer than half a degree, no real one is much commoner than all the others.
 	index = slices.Index(t.counts, slices.Max(t.counts))
 	v, next := t.values[index], slices.Max(slices.Concat(t.counts[:index], t.counts[index+1:]))
-	if c.turn != 0 && t.step < 0.99*c.turn/360 && t.counts[index] > 3*next && (v == 0 && c.turn != 24 || v == -1 || v == 360 || isNines(v) && v != 9) {
+	if fine && t.counts[index] > 3*next && (v == 0 && c.turn == 360 || v == -1 || v == 360 || isNines(v) && v != 9) {
 		return index, "far more often than any other value, so that looks like a placeholder"
 	}
 	return 0, ""

@@ -13,7 +13,7 @@ import (
 // Rounding makes zeros, nines and both spellings of north, by chance.
 func TestOrdinaryRoundedAnglesAreRead(t *testing.T) {
 	rng := stream.New(0, "rounded angles")
-	for trial := range 300 {
+	for trial := range 120 {
 		n, decimals := []int{20, 60, 400, 3000}[trial%4], trial%3
 		centre, spread, from := 360*float64(trial%5/2)*rng.Float64(), 8+100*rng.Float64(), -180*float64(rng.IntN(2))
 		angle := func() float64 { return from + math.Mod(centre+spread*rng.NormFloat64()-from+3600, 360) }

@@ -173,7 +173,8 @@ func (r *reader) keepSpelling() {
 				least, most = min(least, values[0]), max(most, values[len(values)-1])
 			}
 		}
-		r.format.Factors[i].Unsigned = least >= 0 && (most > p.coords.turn/2 || p.coords.turn != 360)
+		clock := p.coords.manifold == degrees.manifold && p.Period != 0 && p.Period != 360
+		r.format.Factors[i].Unsigned = least >= 0 && (most > p.coords.turn/2 || clock)
 	}
 }
 

@@ -84,7 +84,7 @@ func (a *app) isUnrecordedSource(st *store.Store, path string) (bool, error) {
 		if err != nil || data.Format != "" || slices.Contains(datasets.BuiltIn().Names(), data.Name) {
 			continue
 		}
-		own := map[string]datasets.Source{data.Name: {File: path, Coords: data.Coords}}
+		own := map[string]datasets.Source{data.Name: {File: path, Coords: data.Coords, Missing: []string{}}}
 		if d, err := datasets.BuiltIn().Open(a.ctx, data.Name, own, datasets.Options{}); err == nil && d.Hash == data.Hash {
 			return true, nil
 		}
