@@ -28,7 +28,7 @@ func General() []Recipe {
 	return []Recipe{
 		{"curves", "Learning curves", "a run that has finished training",
 			func(_ *summary.Summary, c summary.Cell) bool { return c.Trained() }, learning},
-		{"nfe", "Quality against network evaluations", "a run scored with several values of score.nfe", scoredByNFE, againstNFE},
+		{"nfe", "Quality against network evaluations", "a run scored with several values of score.nfe", (*summary.Summary).ByNFE, againstNFE},
 		{"compute", "Quality against training compute", "a finished run that counted its gflop",
 			func(_ *summary.Summary, c summary.Cell) bool { return c.Stat(metric.GFLOP).Mean > 0 }, againstCompute},
 		samples,

@@ -12,13 +12,6 @@ import (
 
 const barsCaption = "the mean over finished seeds, with bars of one standard deviation, cut off at a tenth of the mean. The floor is what a perfect sampler scores."
 
-// scoredByNFE passes the networks and outside programs on a dataset where some cell has several NFEs.
-func scoredByNFE(s *summary.Summary, c summary.Cell) bool {
-	several := func(other summary.Cell) bool { return other.Dataset == c.Dataset && len(other.NFEs()) > 1 }
-	outside := c.Outside || c.First().Settings["command"] != nil
-	return several(c) || len(c.Done) > 0 && (c.Trained() || outside) && slices.ContainsFunc(s.Cells, several)
-}
-
 // againstNFE draws the two leading metrics of every row against the number of network evaluations.
 func againstNFE(_ *store.Store, datasets []Dataset) (*Figure, error) {
 	f := &Figure{Caption: "Test scores against the network evaluations (NFE) that a sample takes: " + barsCaption}

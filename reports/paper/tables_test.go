@@ -195,7 +195,9 @@ func TestALesserSweepDisplacesNoFullerOne(t *testing.T) {
 		{sphere("train.lr=0.01", func(*store.Run) {}), "2 (sphere, with train.lr=0.01)"},
 	} {
 		r := reportOf(t, storetest.Spec{Experiment: "sphere", Tables: []int{1, 10}, Figures: []int{3}}, c.later)
-		contains(t, written(t, "text", panelsOf(t, r, 1)...), "From sweep "+c.want)
+		if source := panelsOf(t, r, 1)[0].Source; !strings.HasPrefix(source, "From sweep "+c.want) || strings.Contains(source, "--experiment 2 shows") != (c.want[0] == '1') {
+			t.Errorf("after %s: %s", c.later.Overrides, source)
+		}
 		contains(t, written(t, "text", panelsOf(t, r, 10)...), "Sweep "+c.want)
 		if s, err := r.SweepFor(Figures()[1]); err != nil || s.ID() != c.want {
 			t.Errorf("after %s, figure 3 is of %v, %v", c.later.Overrides, s, err)

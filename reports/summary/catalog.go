@@ -119,8 +119,14 @@ func (c *Catalog) Fullest(admits func(store.Sweep) bool, part func(*Summary) *Su
 		if err != nil {
 			return nil, err
 		}
-		if p := part(s); p != nil && (c.Named || !slices.ContainsFunc(parts, p.cutDownFrom)) {
-			parts = slices.Insert(parts, 0, p)
+		p := part(s)
+		if p == nil {
+			continue
+		}
+		if i := slices.IndexFunc(parts, p.cutDownFrom); i < 0 || c.Named {
+			parts = slices.Insert(parts, 0, new(*p))
+		} else if sweep.Updated.After(parts[i].Sweep.Updated) {
+			parts[i].PassedOver = sweep.ID
 		}
 	}
 	return parts, nil

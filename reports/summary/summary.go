@@ -29,6 +29,8 @@ type Summary struct {
 	Results          []store.Run
 	// Stale names the outside samples of its data that only another scorer has scored.
 	Stale []string
+	// PassedOver is a later sweep that Catalog.Fullest left out for this one, or 0.
+	PassedOver int64
 
 	store *store.Store
 }
@@ -145,6 +147,17 @@ func (s *Summary) Distances() []metric.Metric {
 		return append(scaled, fixed...)
 	}
 	return append(fixed, scaled...)
+}
+
+// ByNFE reports whether a cell belongs in a comparison by number of network evaluations: it is of
+// a network or from outside, and some such cell on its dataset was scored at more than one step.
+func (s *Summary) ByNFE(c Cell) bool {
+	network := func(c Cell) bool {
+		return len(c.Done) > 0 && (c.Trained() || c.Outside || c.First().Settings["command"] != nil)
+	}
+	return network(c) && slices.ContainsFunc(s.Cells, func(other Cell) bool {
+		return other.Dataset == c.Dataset && network(other) && slices.Max(append(other.NFEs(), 1)) > 1
+	})
 }
 
 // Best returns the one of some cells on a dataset whose one-step samples are best on validation.

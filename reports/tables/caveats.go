@@ -118,6 +118,9 @@ func (t *Table) drawOn(sweeps ...*summary.Summary) {
 		for _, split := range slices.Sorted(maps.Keys(titles)) {
 			say("Split of %s: %s.", words.List(titles[split]), split)
 		}
+		if s.PassedOver != 0 {
+			say("Sweep %d is later, but was cut down or did not train; --experiment %[1]d shows it.", s.PassedOver)
+		}
 		if s.Missing > 0 {
 			say("Sweep %d lacks %d of its %s.", s.Sweep.ID, s.Missing, words.Count(s.Planned, "run"))
 		}

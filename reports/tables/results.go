@@ -89,7 +89,7 @@ func mainPanels(s *summary.Summary) (panels []Panel) {
 
 // nfePanels have a group of rows for each number of network evaluations.
 func nfePanels(s *summary.Summary) []Panel {
-	panels := mainPanels(s.Only(func(c summary.Cell) bool { return slices.Max(append(c.NFEs(), 1)) > 1 }))
+	panels := mainPanels(s.Only(s.ByNFE))
 	for i, p := range panels {
 		var counts []int
 		for _, c := range p.Summary.Cells {
@@ -101,7 +101,9 @@ func nfePanels(s *summary.Summary) []Panel {
 		for _, n := range slices.Compact(counts) {
 			var group []PanelRow
 			for _, r := range rows {
-				group = append(group, PanelRow{Cell: r.Cell, Label: fmt.Sprintf("%s, %d NFE", r.Label, n), NFE: n})
+				if p.Summary.Only(r.Cell.SameRow).Has(p.Metric.At(n)) {
+					group = append(group, PanelRow{Cell: r.Cell, Label: fmt.Sprintf("%s, %d NFE", r.Label, n), NFE: n})
+				}
 			}
 			p.Groups = append(p.Groups, group)
 		}

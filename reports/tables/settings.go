@@ -13,7 +13,7 @@ import (
 
 // leadingSettings come first, under names for readers. Others go by their keys.
 var leadingSettings = []struct{ key, label string }{
-	{"size", SizeRow}, {"coordinates", "Coordinates"}, {"network.kind", "Network"}, {"network.layers", "Layers"}, {"network.width", "Width"},
+	{"coordinates", "Coordinates"}, {"network.kind", "Network"}, {"network.layers", "Layers"}, {"network.width", "Width"},
 	{"train.lr", "Learning rate"}, {"train.weight_decay", "Weight decay"}, {"train.batch", "Batch size"},
 	{"train.equal", "Share with r = t"}, {"train.steps", "Steps"}, {"epochs", "Epochs"},
 }
@@ -25,33 +25,36 @@ func Settings(published func(key, dataset string) string, parts ...*summary.Summ
 		ID: "settings", Title: "Settings of the runs", Source: "Read from the stored runs of the sweep named in each column.", Header: Texts("Setting"),
 		Notes: []string{"Epochs are steps × batch / training points. A setting is left out for the methods that do not read it."},
 	}
-	t.drawOn(parts...)
+	if t.drawOn(parts...); published == nil {
+		published = func(string, string) string { return "" }
+	}
 	var names []string
 	var values []map[string]*tally
-	sweeps, keys := Texts("Sweep"), map[string]*tally{}
+	sweeps, sizes, keys := Texts("Sweep"), Texts(SizeRow), map[string]*tally{}
 	for _, s := range parts {
 		for _, d := range s.Data {
 			t.Header = append(t.Header, Cell{Text: DataTitle(d), Notes: d.Notes})
-			sweeps = append(sweeps, Cell{Text: s.ID()})
+			size := sizeCell(d)
+			size.Paper = published("size", d.Name)
+			sweeps, sizes = append(sweeps, Cell{Text: s.ID()}), append(sizes, size)
 			names, values = append(names, d.Name), append(values, tallies(s.On(d).Cells))
 			maps.Copy(keys, values[len(values)-1])
 		}
 	}
 	t.Add(sweeps...)
+	t.Add(sizes...)
 	add := func(key, label string, rule bool) {
 		row := Texts(label)
 		for i, name := range names {
 			cell := values[i][key].cell()
-			if published != nil {
-				cell.Paper = published(key, name)
-			}
+			cell.Paper = published(key, name)
 			row = append(row, cell)
 		}
 		t.Rows = append(t.Rows, Row{Cells: row, Rule: rule})
 		delete(keys, key)
 	}
 	for i, s := range leadingSettings {
-		add(s.key, s.label, i == 1)
+		add(s.key, s.label, i == 0)
 	}
 	for i, key := range slices.Sorted(maps.Keys(keys)) {
 		add(key, key, i == 0)
@@ -63,7 +66,7 @@ func Settings(published func(key, dataset string) string, parts ...*summary.Summ
 func tallies(cells []summary.Cell) map[string]*tally {
 	all := map[string]*tally{}
 	for _, c := range cells {
-		settings := map[string]any{"size": sizeCell(c.Data).Text, "coordinates": c.Data.Ambient}
+		settings := map[string]any{"coordinates": c.Data.Ambient}
 		if !c.Outside {
 			maps.Copy(settings, c.First().Settings)
 		}
