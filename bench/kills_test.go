@@ -29,7 +29,7 @@ const (
 // A victim is a kind of command that is started again and again, and killed at a random moment.
 type victim struct {
 	args   func(rng *rand.Rand, seed int) string
-	life   time.Duration // the longest; it adapts until about a fifth of the commands reach their end
+	life   time.Duration // the longest; it adapts until about half of the commands reach their end
 	killed int
 }
 
@@ -61,9 +61,9 @@ func (k *killer) once(v *victim, rng *rand.Rand) bool {
 	defer k.Unlock()
 	k.resumed += strings.Count(log.String(), "continues from step")
 	if killed {
-		k.killed, v.killed, v.life = k.killed+1, v.killed+1, v.life+v.life/20
+		k.killed, v.killed, v.life = k.killed+1, v.killed+1, v.life+v.life/10
 	} else {
-		v.life -= v.life / 6
+		v.life -= v.life / 10
 	}
 	for _, complaint := range regexp.MustCompile(`(?m)^(bench|panic|fatal error): .*`).FindAllString(log.String(), -1) {
 		if !strings.Contains(complaint, "left out") && !strings.Contains(complaint, "still running") {
@@ -105,9 +105,7 @@ func TestKillsAtRandom(t *testing.T) {
 		}},
 		"merge in":  {args: func(*rand.Rand, int) string { return "merge scratch.db --db bench.db" }},
 		"merge out": {args: func(*rand.Rand, int) string { return "merge bench.db --db copy.db" }},
-		"rm": {args: func(rng *rand.Rand, _ int) string {
-			return fmt.Sprint("rm --method rmf --db bench.db --seed ", rng.IntN(scratchSeeds))
-		}},
+		"rm":        {args: func(*rand.Rand, int) string { return "rm --method rmf --db bench.db" }},
 		"export": {args: func(rng *rand.Rand, seed int) string {
 			return fmt.Sprintf("export --curves --seed %d --db bench.db --out exports/%d.csv", seed, rng.Uint64())
 		}},

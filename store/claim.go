@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-
-	"github.com/rmfbench/rmfbench/internal/metric"
 )
 
 // Progress is how far a run has come.
@@ -29,7 +27,6 @@ type Outcome struct {
 	Progress
 	Status  Status // anything but Running
 	Error   string
-	Metrics map[string]float64 // Deprecated: use Claim.Evaluated.
 	Outside bool
 }
 
@@ -194,23 +191,6 @@ func (c *Claim) Finish(o Outcome) error {
 		}
 		if o.Status == Diverged {
 			if err := dropEvaluations(tx, c.run.ID); err != nil {
-				return err
-			}
-		}
-		bySource := map[string]map[string]float64{}
-		for name, value := range o.Metrics {
-			source := metric.Parse(name).Source()
-			if bySource[source] == nil {
-				bySource[source] = map[string]float64{}
-			}
-			bySource[source][name] = value
-		}
-		for source, metrics := range bySource {
-			e := Evaluation{Name: source, Metrics: metrics, finished: now()}
-			if source != metric.Training {
-				e.Scorer = c.run.Scorer
-			}
-			if err := putEvaluation(tx, c.run.ID, e); err != nil {
 				return err
 			}
 		}
