@@ -35,10 +35,9 @@ type sizes struct {
 	// all of them where all test points are scored. Otherwise it takes thinTraining.
 	wholeTraining, thinTraining int
 
-	centreCandidates int
-	searches         int // points whose nearest training point is looked for
-	probedPoints     int // from this many points on, the NLL may estimate the divergence
-	insideBatch      int // noise points that in_band_noise draws at once
+	searches     int // points whose nearest training point is looked for
+	probedPoints int // from this many points on, the NLL may estimate the divergence
+	insideBatch  int // noise points that in_band_noise draws at once
 }
 
 var protocol = sizes{
@@ -46,7 +45,7 @@ var protocol = sizes{
 	setPoints: 32768, minSets: 2, maxSets: 64,
 	scaledSet: 2048, scaledPoints: 16384, quantilePairs: 1 << 19,
 	simulations: 1024, smallSet: 256, pool: 2048, wholeTraining: 8*16384 + 9, thinTraining: 32768,
-	centreCandidates: 512, searches: 1000, probedPoints: 2048, insideBatch: 4096,
+	searches: 1000, probedPoints: 2048, insideBatch: 4096,
 }
 
 // A Judge scores against one split of one dataset. It is safe for concurrent use.
@@ -61,7 +60,6 @@ type Judge struct {
 
 	// These follow from the training set alone.
 	source     lazy[source]
-	centre     lazy[[]float64]
 	rates      lazy[rates]
 	neighbours lazy[neighbours]
 }

@@ -3,7 +3,6 @@ package score
 import (
 	"context"
 	"maps"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -59,7 +58,7 @@ func (j *Judge) floorPoints() int {
 func (j *Judge) fixedReferences(w parallel.Workers, h *heldOut, put recorder) {
 	train := j.split.Train
 	source := j.source.get(w, func() source { return h.sourceOf(w, train.Points, j.floorPoints()) })
-	floor, noise, centre := h.drawnFrom(w, source), h.noise(w), h.repeated(w, j.trainingCentre(w))
+	floor, noise, centre := h.drawnFrom(w, source), h.noise(w), h.repeated(w, j.trainingCentre())
 	for k, m := range kernelMetrics[:h.count] {
 		put(m, metric.Floor, floor[k])
 		put(m, metric.Noise, noise[k])
@@ -71,7 +70,7 @@ func (j *Judge) fixedReferences(w parallel.Workers, h *heldOut, put recorder) {
 		put(c.metric, metric.Noise, c.noise(w)[coarse])
 		if points := j.gather(train.Points, rows[c.label]); len(points) > 0 {
 			put(c.metric, metric.Floor, c.drawnFrom(w, c.sourceOf(w, points, j.floorPoints()))[coarse])
-			put(c.metric, metric.Centre, c.repeated(w, j.medoid(w, points))[coarse])
+			put(c.metric, metric.Centre, c.repeated(w, j.centreOf(points))[coarse])
 		}
 	})
 }
@@ -88,7 +87,7 @@ func (j *Judge) scaledReferences(w parallel.Workers, h *heldOut, put recorder) {
 	for of, points := range map[metric.Reference][]float64{
 		metric.Floor:  j.gather(j.split.Train.Points, rows[:floorSets*sets*n]),
 		metric.Noise:  prior(j.data.Manifold, ceilDiv(sets, 2)*n, rng),
-		metric.Centre: slices.Repeat(j.trainingCentre(w), n),
+		metric.Centre: slices.Repeat(j.trainingCentre(), n),
 	} {
 		mmd, accuracy := h.scaled.measure(w, j.scaledRates(w), points)
 		put(metric.MMDScaled, of, mmd.value)
@@ -106,20 +105,22 @@ func (j *Judge) shareReferences(w parallel.Workers, h *heldOut, put recorder) {
 	}
 }
 
-func (j *Judge) trainingCentre(w parallel.Workers) []float64 {
-	return j.centre.get(w, func() []float64 { return j.medoid(w, j.split.Train.Points) })
-}
+func (j *Judge) trainingCentre() []float64 { return j.centreOf(j.split.Train.Points) }
 
-// medoid is the one of the first points whose squared distances to the others have the least sum.
-func (j *Judge) medoid(w parallel.Workers, points []float64) []float64 {
-	m, points := j.data.Manifold, j.first(points, j.sizes.centreCandidates)
-	sums := make([]float64, len(points)/m.Ambient())
-	w.Each(len(sums), func(i int) {
-		for y := range slices.Chunk(points, m.Ambient()) {
-			sums[i] += math.Pow(m.Distance(row(points, i, m.Ambient()), y), 2)
-		}
-	})
-	return row(points, floats.MinIdx(sums), m.Ambient())
+// centreOf is the running mean of the first points along geodesics (Sturm's inductive
+// mean). On data within a small region, that is its ordinary mean.
+func (j *Judge) centreOf(points []float64) []float64 {
+	m, n := j.data.Manifold, 0.0
+	mean, next, v := slices.Clone(j.first(points, 1)), make([]float64, m.Ambient()), make([]float64, m.Ambient())
+	for x := range slices.Chunk(j.first(points, j.sizes.thinTraining), m.Ambient()) {
+		n++
+		m.Log(v, mean, x)
+		floats.Scale(1/n, v)
+		m.Exp(next, mean, v)
+		geometry.Retract(m, next, mean, v)
+		mean, next = next, mean
+	}
+	return mean
 }
 
 func (j *Judge) shareInside(points []float64) float64 {

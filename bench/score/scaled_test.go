@@ -76,9 +76,9 @@ func TestScaledMetricsMatchTheirDefinition(t *testing.T) {
 
 // spreadOf is the root of the mean squared distance of the training points from their centre.
 func spreadOf(j *Judge) float64 {
-	m, sum := j.data.Manifold, 0.0
+	m, centre, sum := j.data.Manifold, j.trainingCentre(), 0.0
 	for x := range slices.Chunk(j.split.Train.Points, m.Ambient()) {
-		sum += math.Pow(m.Distance(j.trainingCentre(background), x), 2)
+		sum += math.Pow(m.Distance(centre, x), 2)
 	}
 	return math.Sqrt(sum / float64(j.data.Count(j.split.Train)))
 }
@@ -119,7 +119,7 @@ func seesPoorModels(t *testing.T, name string, j *Judge) {
 
 	floorMMD, floorAccuracy := measure(draw(train))
 	for poor, points := range map[string][]float64{
-		"the centre": draw(j.trainingCentre(background)), "noise": prior(m, n, rng), "half the modes": draw(half),
+		"the centre": draw(j.trainingCentre()), "noise": prior(m, n, rng), "half the modes": draw(half),
 		"twice the spread": blurred(m, draw(train), math.Sqrt(3)*spreadOf(j)),
 	} {
 		mmd, accuracy := measure(points)

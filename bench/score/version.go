@@ -30,7 +30,7 @@ var ownVersion = sync.OnceValue(version)
 var tiny = sizes{
 	heldPoints: 4, groups: 3, setPoints: 4, minSets: 1, maxSets: 2, scaledSet: 3, scaledPoints: 3, quantilePairs: 16,
 	simulations: 2, smallSet: 3, pool: 3, wholeTraining: 8, thinTraining: 8,
-	centreCandidates: 4, searches: 4, probedPoints: 4, insideBatch: 8,
+	searches: 4, probedPoints: 4, insideBatch: 8,
 }
 
 func version() string {

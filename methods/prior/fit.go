@@ -131,6 +131,6 @@ func (p *Pairing) reshape(k int, sums moments, spread float64) {
 	axes.Mul(factors.RawU(), old)
 	mat.NewVecDense(n, p.v).MulVec(old.T(), mean)
 	for i := range dim {
-		p.space.Carry(c.Mean, old.RawRowView(i), from, p.v, axes.RawRowView(i))
+		p.space.Transport(c.Mean, old.RawRowView(i), from, p.v, axes.RawRowView(i))
 	}
 }

@@ -1,5 +1,6 @@
-// Package prior fits a mixture to the training set, to stand in for a manifold's
-// own prior. A network then only has to reshape the components, not to find them.
+// Package prior fits distributions to the training set: a mixture, and a kernel
+// density estimate. Each is a model by itself. The mixture also stands in for a
+// manifold's own prior, so that a network only has to reshape its components.
 package prior
 
 import (
@@ -24,7 +25,7 @@ type Component struct {
 	Axes  []float64 // Dim tangents at Mean, one after another
 }
 
-// A Mixture is a distribution on a manifold of constant curvature. It serves one
+// A Mixture is a distribution on a manifold that passes geometry.HasJacobi. It serves one
 // goroutine at a time.
 type Mixture struct {
 	Parameters
@@ -48,20 +49,33 @@ func New(space geometry.Manifold, parameters Parameters) *Mixture {
 	m.v, m.z, m.logs = make([]float64, n), make([]float64, dim), make([]float64, len(parameters)+1)
 	total := 0.0
 	for _, c := range parameters {
-		axes, d := mat.NewDense(dim, n, c.Axes), density{duals: make([]float64, dim*n), inverse: new(mat.SymDense)}
-		var gram mat.SymDense
+		axes, d := lowered(space, c), density{duals: make([]float64, dim*n), inverse: new(mat.SymDense)}
 		var factors mat.Cholesky
-		gram.SymOuterK(space.Metric(), axes)
-		if !factors.Factorize(&gram) || factors.InverseTo(d.inverse) != nil {
+		gram := mat.NewDense(dim, dim, nil)
+		gram.Mul(axes, mat.NewDense(dim, n, c.Axes).T())
+		if !factors.Factorize(mat.NewSymDense(dim, gram.RawMatrix().Data)) || factors.InverseTo(d.inverse) != nil {
 			panic("prior: a component's axes do not span the tangent space")
 		}
 		mat.NewDense(dim, n, d.duals).Mul(d.inverse, axes)
-		floats.Scale(space.Metric(), d.duals)
 		d.logFactor = math.Log(c.Share) - (factors.LogDet()+float64(dim)*math.Log(2*math.Pi))/2
 		total += c.Share
 		m.densities, m.cumulative = append(m.densities, d), append(m.cumulative, total)
 	}
 	return m
+}
+
+// lowered returns the rows whose dot products with a tangent are its inner products with the axes.
+func lowered(space geometry.Manifold, c Component) *mat.Dense {
+	n := space.Ambient()
+	rows, unit := mat.NewDense(space.Dim(), n, nil), make([]float64, n)
+	for j := range unit {
+		unit[j] = 1
+		for i := range space.Dim() {
+			rows.Set(i, j, space.Inner(c.Mean, c.Axes[i*n:(i+1)*n], unit))
+		}
+		unit[j] = 0
+	}
+	return rows
 }
 
 // Sample draws a point.
@@ -106,5 +120,5 @@ func (m *Mixture) logTerm(k int, x []float64) float64 {
 	for i := range m.z {
 		m.z[i] = geometry.Dot(m.v, d.duals[i*len(m.v):])
 	}
-	return d.logFactor - geometry.Dot(m.z, m.z)/2 - geometry.NewJacobi(m.space, m.v).LogVolume()
+	return d.logFactor - geometry.Dot(m.z, m.z)/2 - geometry.JacobiAt(m.space, m.Parameters[k].Mean, m.v).LogVolume()
 }

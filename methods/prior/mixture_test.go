@@ -42,7 +42,10 @@ func meanOver(space geometry.Manifold, points []float64, f func([]float64) float
 }
 
 func onManifolds(t *testing.T, check func(t *testing.T, space geometry.Manifold, m *Mixture, rng *stream.Stream)) {
-	for _, space := range []geometry.Manifold{geometry.NewSphere(3), geometry.NewTorus(2), geometry.SO3{}, geometry.NewEuclidean(2)} {
+	for _, space := range []geometry.Manifold{
+		geometry.NewSphere(3), geometry.NewTorus(2), geometry.SO3{}, geometry.NewEuclidean(2),
+		geometry.NewHyperbolic(3), geometry.Product(geometry.NewEuclidean(1), geometry.NewSphere(3)),
+	} {
 		t.Run(space.Name(), func(t *testing.T) { check(t, space, truth(space), stream.New(1, "test")) })
 	}
 }
