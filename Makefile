@@ -12,7 +12,7 @@ PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
 CPU_EXPERIMENTS = sphere sphere-all torus so3 guidance hypersphere conflict throughput distill
 
 .PHONY: build demo test lint install dist generate gate gate-power bench reproduce best
-.PHONY: test-browser test-mlflow test-slurm test-torch test-reuse test-arm64 test-cuda gpu-check
+.PHONY: test-browser test-mlflow test-slurm test-torch test-reuse test-kills test-arm64 test-cuda gpu-check
 
 build:
 	go build $(BUILD) -o bin/ ./bench
@@ -38,6 +38,10 @@ test-torch:
 # Which edits retrain which models, and the example of a user's own module.
 test-reuse:
 	go test -count=1 -tags integration ./bench -run 'Edits|ExampleModule'
+
+# The long form of a test that make test runs too.
+test-kills:
+	go test -count=1 -timeout 2h -v ./bench -run KillsAtRandom -kills 1000 -writers 32
 
 # The NEON kernels, under emulation (Debian's qemu-user and libc6-arm64-cross). The skipped tests are too slow there.
 ARM64 = GOARCH=arm64 CGO_ENABLED=0 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu

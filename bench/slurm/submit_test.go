@@ -144,7 +144,7 @@ func TestOnSlurm(t *testing.T) {
 				metrics[fmt.Sprint(r.Method, r.Seed)] = r.Metrics
 			}
 		}
-		table := run(t, bench, "report", "--db", db)
+		table, _, _ := strings.Cut(run(t, bench, "report", "--db", db), "Compute and time")
 		return regexp.MustCompile(`(?i)sweep \d+`).ReplaceAllString(table, ""), metrics
 	}
 	table, metrics := results("runs/bench.db")
