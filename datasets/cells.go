@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rmfbench/rmfbench/datasets/table"
 )
@@ -50,7 +51,7 @@ func (r *reader) refuseCell(c int) error {
 		advice = t.StartsLower() + "; if this is a row, correct it"
 	case !slices.ContainsFunc(cells, table.IsNumber) && slices.ContainsFunc(cells, func(other string) bool { return other != cell }):
 		advice = "nor are the cells below it, so check the columns, or write them as numbers"
-	default:
+	case !strings.ContainsFunc(cell, unicode.IsDigit) || slices.Contains(cells[slices.Index(cells, cell)+1:], cell):
 		advice = "correct it, start the line with #, or declare it as " + r.missingLine(cell)
 	}
 	return t.RowErrorf([]int{c}, "%s is not a number; %s", table.Quote(cell), advice)

@@ -170,11 +170,9 @@ func unsigned(angle, turn float64) float64 {
 
 func inDegrees(angle float64) float64 { return tidy(angle/degree, 360) }
 
-// tidy keeps fifteen digits of a full turn, so that 31.1° is written as it was
-// read and not as 31.099999999999998.
-func tidy(angle, turn float64) float64 {
-	scale := 1e12
-	for ; turn*scale < 1e14; scale *= 10 {
-	}
-	return math.Round(angle*scale) / scale
+// tidy keeps the decimals that fifteen digits of size have, so that 31.1° is
+// written as it was read and not as 31.099999999999998.
+func tidy(v, size float64) float64 {
+	scale := math.Pow10(14 - int(max(math.Floor(math.Log10(size)), -290)))
+	return math.Round(v*scale) / scale
 }

@@ -55,6 +55,9 @@ func (d *Dataset) finish() (err error) {
 	if d.format, err = d.ownFormat(); err != nil {
 		return err
 	}
+	if d.Groups != nil {
+		d.splitBy = cmp.Or(d.splitBy, byGroups)
+	}
 	d.Coords, d.Hash = d.format.Coords(), d.hash()
 	if d.Origin != "" && d.isRandom() {
 		d.noteTwins()
@@ -80,6 +83,6 @@ type Part struct {
 	Points []float64
 	Labels []int // indices into Classes; nil without labels
 	// Groups numbers the block or group of each point, within which points depend on
-	// each other. It is nil where they are independent.
+	// each other. It is nil where they are independent. A split deals whole groups.
 	Groups []int
 }

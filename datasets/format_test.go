@@ -57,6 +57,14 @@ func TestExportsKeepNamesOrderAndUnits(t *testing.T) {
 	}
 }
 
+func TestEuclideanValuesAreWrittenAsTheyWereRead(t *testing.T) {
+	text := "east,up\n" + rows("%[2]g,0.%[3]d357")
+	d := must(readFile(Source{File: save(t, "a.csv", text), Coords: "euclidean", Columns: Positions(1, 2)}))
+	if part, f, _ := d.Export("all", DefaultSplitSeed, nil); csvOf(f, part, nil) != text {
+		t.Errorf("got\n%s", csvOf(f, part, nil))
+	}
+}
+
 func TestEuclideanFactorsAreStandardisedOnTraining(t *testing.T) {
 	read := func(format string) Split {
 		parts := []Piece{{Coords: "quaternion-xyzw", Columns: Positions(4, 5, 6, 7)}, {Coords: "euclidean", Columns: Positions(1, 2, 3)}}

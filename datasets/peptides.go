@@ -40,7 +40,7 @@ func (k peptides) Load(ctx context.Context, e Entry, o Options) (*Dataset, error
 	for i := range k.length {
 		names = append(names, fmt.Sprint("phi", i+1), fmt.Sprint("psi", i+1))
 	}
-	d.splitBy, d.format = byGroups, Format{manifold: e.Manifold}
+	d.format = Format{manifold: e.Manifold}
 	d.format.add(&degrees, len(names)).Names = names
 	return d, nil
 }

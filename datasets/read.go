@@ -206,7 +206,9 @@ func (r *reader) refuseRow(p *piece, row []float64, bad *misfit) error {
 	columns, hint := p.columns, ""
 	if bad.column != wholeRow {
 		columns = columns[bad.column : bad.column+1]
-		hint = "; if it marks an absent value, declare it, as in " + r.missingLine(fmt.Sprint(row[p.from+bad.column]))
+		if v := row[p.from+bad.column]; isNines(v) || math.Abs(v) > 360 && v == math.Trunc(v) {
+			hint = "; if it marks an absent value, declare it, as in " + r.missingLine(fmt.Sprint(v))
+		}
 	} else if own := row[p.from:][:p.count]; slices.Min(own) == slices.Max(own) {
 		hint = "; if it marks an absent point, declare it, as in " + r.missingPointsLine(row)
 	}

@@ -89,9 +89,7 @@ func (s Source) Open(ctx context.Context, name string) (*Dataset, error) {
 	r.classes.sort(r.Labels)
 	d := r.dataset(name, r.Part)
 	d.Classes, d.givenVal, d.givenTest = r.classes.names, counts[1], counts[2]
-	if d.splitBy = s.Split; d.Groups != nil {
-		d.splitBy = byGroups
-	} else if s.Split == byBlocks || s.Split == byLast || s.Split == "" && d.isTrajectory(counts[0]) {
+	if s.Split == byBlocks || s.Split == byLast || s.Split == "" && d.Groups == nil && d.isTrajectory(counts[0]) {
 		d.splitBy, d.Groups = cmp.Or(s.Split, byBlocks), blocks(counts[:]...)
 	}
 	return d, cmp.Or(d.finish(), ctx.Err())

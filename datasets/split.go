@@ -27,8 +27,8 @@ const (
 // Euclidean factors are standardised on the training set.
 type Split struct {
 	Train, Val, Test Part
-	// Kind says how the points were dealt: "blocks", "groups", "last" or "files",
-	// then ", resplit" if they were. It is empty for the paper's split.
+	// Kind says how the points were dealt: "blocks", "groups", "last" or "files", then
+	// any of ", val_file", ", test_file" and ", resplit". It is empty for the paper's split.
 	Kind string
 	// Hash identifies the content of the three parts, and their units.
 	Hash   string
@@ -71,11 +71,13 @@ func (d *Dataset) isRandom() bool { return d.SplitKind(false) == "" }
 // SplitKind is the Kind of the dataset's splits.
 func (d *Dataset) SplitKind(resplit bool) string {
 	kind := cmp.Or(d.splitBy, atRandom)
-	switch given := d.givenVal + d.givenTest; {
+	switch {
 	case d.givenVal > 0 && d.givenTest > 0:
 		kind = "files"
-	case given > 0:
-		kind += " and a file"
+	case d.givenVal > 0:
+		kind += ", val_file"
+	case d.givenTest > 0:
+		kind += ", test_file"
 	case kind == atRandom && !resplit:
 		return ""
 	}

@@ -95,7 +95,7 @@ func TestFixedTestSets(t *testing.T) {
 	}{
 		"last":            {Source{Split: byLast}, interval(80, 90), interval(90, 100)},
 		"files":           {Source{ValFile: val, TestFile: test}, interval(100, 130), interval(130, 135)},
-		"last and a file": {Source{Split: byLast, TestFile: test}, interval(90, 100), interval(130, 135)},
+		"last, test_file": {Source{Split: byLast, TestFile: test}, interval(90, 100), interval(130, 135)},
 	} {
 		c.source.File, c.source.Coords = file, "euclidean"
 		c.source.Columns = names("x")

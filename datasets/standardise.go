@@ -45,7 +45,7 @@ func (f Format) standardise(points []float64) {
 // restore takes the factor's own coordinates back to the user's units.
 func (f Factor) restore(x []float64) {
 	for c, scale := range f.Scale {
-		x[c] = f.Mean[c] + scale*x[c]
+		x[c] = tidy(f.Mean[c]+scale*x[c], math.Abs(f.Mean[c])+scale*(1+math.Abs(x[c])))
 	}
 }
 

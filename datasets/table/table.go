@@ -94,7 +94,7 @@ func Parse(path string, r io.Reader, size int64, o Options) (*Table, error) {
 // mend its line ends, and again and again as it grows if its size is not known.
 func (t *Table) limit(size int64) (int64, error) {
 	left, under := machine.Memory()
-	most := left / 3
+	most := left / 5 * 2
 	if size == 0 {
 		most = left / 8
 	}
