@@ -132,6 +132,9 @@ func TestKillsAtRandom(t *testing.T) {
 	}
 	t.Logf("%d kills; %d runs resumed from a checkpoint; %s were done and %s removed meanwhile", k.killed, k.resumed,
 		k.query(db, `SELECT count(*) FROM runs WHERE status = 'done'`), k.query(db, `SELECT count(*) FROM gone`))
+	if *kills >= 1000 && k.resumed == 0 {
+		t.Error("no kill fell into training")
+	}
 
 	for _, args := range whole {
 		k.succeed(args + " --db bench.db")

@@ -25,7 +25,7 @@ const tinyExperiment = `
 methods = ["rmf-mt", "rfm", "rmf-distill"]
 seeds = [0]
 network = { layers = 2, width = 16 }
-train = { steps = 400, batch = 32, validations = 2 }
+train = { steps = 1000, batch = 32, validations = 2 }
 dataset.mine = { file = "points.csv", coords = "latlon" }
 `
 

@@ -83,7 +83,7 @@ func (s *Store) take(key string, begin func(*Run) error) (*Claim, error) {
 		if earlier.ID == 0 {
 			c.run.Started = now()
 			_ = os.Remove(s.CheckpointPath(key)) // of a run whose curves are gone
-			if err := s.removeFiles(tx); err != nil {
+			if _, err := s.removeFiles(tx); err != nil {
 				return err
 			}
 		}

@@ -114,7 +114,8 @@ func (s *Store) reap(tx *sql.Tx) error {
 		}
 		_ = os.Remove(filepath.Join(s.lockFolder(), name)) // it only wastes an inode
 	}
-	return s.removeFiles(tx)
+	_, err = s.removeFiles(tx)
+	return err
 }
 
 // tidy removes the files that a run of that status has no use for.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"os"
@@ -48,12 +49,14 @@ func (s *Store) Remove(f Filter, dry bool) (removal Removal, err error) {
 		return Removal{}, err
 	}
 	// Files go once their rows are gone for good, so that no result is left without its model.
-	return removal, s.write(func(tx *sql.Tx) error {
-		if err := s.removeFiles(tx); err != nil {
+	var stuck error
+	err = s.write(func(tx *sql.Tx) (err error) {
+		if stuck, err = s.removeFiles(tx); err != nil {
 			return err
 		}
 		return each(tx, `PRAGMA incremental_vacuum`, nil, nil, func() {}) // each step frees a page
 	})
+	return removal, cmp.Or(err, stuck)
 }
 
 func (s *Store) planRemoval(tx *sql.Tx, f Filter) (removal Removal, sweeps []int64, err error) {
@@ -118,19 +121,18 @@ func removeRows(tx *sql.Tx, f Filter, removal Removal, sweeps []int64) error {
 }
 
 // removeFiles deletes the files of the rows that were removed, and no others: the
-// folder may hold those of a store that had this one's name before.
-func (s *Store) removeFiles(tx *sql.Tx) error {
+// folder may hold those of a store that had this one's name before. A file that
+// cannot be deleted is stuck, which must not keep the store from being used.
+func (s *Store) removeFiles(tx *sql.Tx) (stuck, err error) {
 	for table, path := range map[string]func(key string) string{"runs": s.RunFolder, "data": s.testPath} {
 		keys, err := column[string](tx, `SELECT key FROM removed WHERE kind = ? AND key NOT IN (SELECT key FROM `+table+`)`, table)
 		if err != nil {
-			return err
+			return stuck, err
 		}
 		for _, key := range keys {
-			if err := os.RemoveAll(path(key)); err != nil {
-				return err
-			}
+			stuck = cmp.Or(stuck, os.RemoveAll(path(key)))
 		}
 	}
-	_, err := tx.Exec(`DELETE FROM removed WHERE true`) // without a condition, it would write even if there were no rows
-	return err
+	_, err = tx.Exec(`DELETE FROM removed WHERE true`) // without a condition, it would write even if there were no rows
+	return stuck, err
 }
