@@ -102,5 +102,6 @@ func TestTheManualsQueries(t *testing.T) {
 		"1 rmf volcano 0.005 0.125",
 		"rmf volcano 2 interrupted rmf volcano 3 missing",
 		"2 rmf volcano 6000",
+		"1 synthetic 0.125 0",
 	})
 }
