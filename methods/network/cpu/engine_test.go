@@ -48,7 +48,7 @@ func TestEveryWidthAgreesWithPortable(t *testing.T) {
 				t.Errorf("width %d: off by %g, more than %g", width, distance, bound)
 			}
 		}
-	})
+	}, emulatedHalf)
 }
 
 // secondOrderPass goes forward and back through a derivative, and returns the outputs.
@@ -99,22 +99,27 @@ func TestDerivativesAgree(t *testing.T) {
 	})
 }
 
+// Threads share the narrower network by rows, and the wider by columns.
 func TestThreadsChangeNoBit(t *testing.T) {
 	eachVariant(t, func(t *testing.T, v variant, kind string, _ *rand.Rand) {
-		a := architecture(kind, 3, 270, 3, 3, 0)
-		train := func(threads func() int) (seen []float64) {
-			rng, e := seeded(), v.open(t, a, threads)
-			for count := 1; count <= 2; count++ {
-				seen = append(seen, step(e, a, rng, e.Block()-count, count)...)
+		for _, a := range []network.Architecture{architecture(kind, 4, 151, 3, 3, 2), architecture(kind, 3, 390, 3, 3, 0)} {
+			train := func(threads func() int) (seen []float64) {
+				rng, e := seeded(), v.open(t, a, threads)
+				for count := 1; count <= 2; count++ {
+					seen = append(seen, step(e, a, rng, 250-65*count, count)...)
+					outputs := make([]float64, 2*200*a.Outputs)
+					e.Forward(outputs, outputs[200*a.Outputs:], randomInput(rng, a, 200), network.KeepNothing)
+					seen = append(seen, outputs...)
+				}
+				return append(seen, get(e, a, network.Averaged)...)
 			}
-			return append(seen, get(e, a, network.Averaged)...)
+			asked := 0
+			changing := func() int { asked++; return 2 + asked%4 }
+			if !slices.Equal(train(nil), train(changing)) || asked == 0 {
+				t.Errorf("width %d: the results differ, or threads went unused (asked %d times)", a.Width, asked)
+			}
 		}
-		asked := 0
-		changing := func() int { asked++; return 2 + asked%4 }
-		if !slices.Equal(train(nil), train(changing)) || asked == 0 {
-			t.Errorf("the results differ, or threads went unused (asked %d times)", asked)
-		}
-	})
+	}, emulatedHalf)
 }
 
 func TestRestoresBitForBit(t *testing.T) {

@@ -28,9 +28,11 @@ func variants() (all []variant) {
 	return all
 }
 
-// eachVariant runs a test on every variant, for both kinds of network.
-func eachVariant(t *testing.T, test func(t *testing.T, v variant, kind string, rng *rand.Rand)) {
-	for _, v := range variants() {
+var emulatedHalf = variant{cpu.EmulatedHalf(), "bfloat16"}
+
+// eachVariant runs a test on every variant and on some more, for both kinds of network.
+func eachVariant(t *testing.T, test func(t *testing.T, v variant, kind string, rng *rand.Rand), more ...variant) {
+	for _, v := range append(variants(), more...) {
 		for _, kind := range []string{network.Plain, network.Paper} {
 			t.Run(v.String()+"/"+kind, func(t *testing.T) { test(t, v, kind, seeded()) })
 		}

@@ -26,6 +26,7 @@ var shapes = []shape{
 	{"B", network.Paper, 2, 4, 512, 2048, 0.75, true, 2},
 	{"C", network.Paper, 9, 4, 512, 1024, 0.1, false, 2},
 	{"D", network.Paper, 3, 7, 2048, 2048, 0.75, false, 2},
+	{"E", network.Plain, 3, 7, 160, 768, 0.25, true, 2},
 	{"Sphere128", network.Plain, 128, 6, 96, 512, 0.5, false, 1},
 	{"Width100", network.Plain, 3, 6, 100, 512, 0.5, false, 1},
 	{"Width192", network.Plain, 3, 6, 192, 512, 0.5, false, 1},
