@@ -45,7 +45,7 @@ func run(ctx context.Context) error {
 	flag.StringVar(&o.engine, "engine", "cpu", "its engine")
 	flag.IntVar(&o.rounds, "rounds", 1, "turns for each contender, of which the fastest counts")
 	flag.Float64Var(&o.seconds, "seconds", 3, "length of a turn; a shorter one is unfair to PyTorch, whose heap is still growing")
-	names := flag.String("shapes", "", "the shapes to time (default ABCD, and VB on a GPU)")
+	names := flag.String("shapes", "", "the shapes to time (default ABCDE, and VB on a GPU)")
 	cpus := flag.String("cpus", "0,1", "two CPUs to run on, best on different cores")
 	probe := flag.String("peak", "", "only print the peak GFLOP/s of this kind of arithmetic, on all allowed CPUs")
 	flag.Parse()
@@ -59,7 +59,7 @@ func run(ctx context.Context) error {
 	if strings.HasPrefix(o.engine, "cuda") {
 		return o.onGPU(ctx, *names)
 	}
-	chosen, err := chooseShapes(cmp.Or(*names, "ABCD"))
+	chosen, err := chooseShapes(cmp.Or(*names, "ABCDE"))
 	if err != nil {
 		return err
 	}

@@ -15,12 +15,13 @@ type shape struct {
 }
 
 // shapes are the default recipe, and the paper's networks for tori, SO(3) and the Earth.
-// V is its network and batch for Volcano, which is work for a GPU.
+// E is a mid-sized network, and V the paper's network and batch for Volcano, which is work for a GPU.
 var shapes = []shape{
 	{"A", "rmf", "plain", 3, 6, 96, 512, 0.5, 1},
 	{"B", "rmf-mt", "paper", 2, 4, 512, 2048, 0.75, 2},
 	{"C", "rmf", "paper", 9, 4, 512, 1024, 0.1, 2},
 	{"D", "rmf", "paper", 3, 7, 2048, 2048, 0.75, 2},
+	{"E", "rmf-mt", "plain", 3, 7, 160, 768, 0.25, 2},
 	{"V", "rmf", "paper", 3, 12, 2048, 8192, 0.75, 2},
 }
 
@@ -28,7 +29,7 @@ func chooseShapes(names string) (chosen []shape, err error) {
 	for _, name := range strings.Split(strings.ToUpper(strings.NewReplacer(",", "", " ", "").Replace(names)), "") {
 		i := slices.IndexFunc(shapes, func(s shape) bool { return s.name == name })
 		if i < 0 {
-			return nil, fmt.Errorf("unknown shape %q; choose from A, B, C, D and V", name)
+			return nil, fmt.Errorf("unknown shape %q; choose from A, B, C, D, E and V", name)
 		}
 		chosen = append(chosen, shapes[i])
 	}

@@ -88,7 +88,7 @@ func Cases(t testing.TB) []Case {
 			err = json.Unmarshal(text, c)
 		}
 		if err == nil {
-			c.Space, err = geometry.New(c.Manifold, c.Dim)
+			c.Space, err = geometry.BuiltIn().New(c.Manifold, c.Dim)
 		}
 		if err != nil {
 			t.Fatal(file, err)

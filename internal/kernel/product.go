@@ -24,8 +24,9 @@ type Matrix struct {
 type Product struct {
 	C, A, B Matrix
 	Depth   int
-	// Height, unless it is zero, limits the product to the first rows of C. RowUnit divides it.
-	Height int
+	// Unless Bottom is zero, only the rows of C from Top up to Bottom are computed.
+	// RowUnit divides both, and Top is zero if Transposed.
+	Top, Bottom int
 	// Transposed takes Aᵀ for A.
 	Transposed bool
 	// Add adds to C instead of replacing it.
@@ -37,23 +38,23 @@ type Product struct {
 
 func (s *Set) multiply(p Product) {
 	const mostRows = 128 // gonum starts goroutines for more
-	lanes, height, transA := s.Lanes, cmp.Or(p.Height, p.C.Rows), blas.NoTrans
+	lanes, bottom, transA := s.Lanes, cmp.Or(p.Bottom, p.C.Rows), blas.NoTrans
 	rowChunk, depthChunk, down, across := mostRows, lanes, lanes, 1
 	if p.Transposed {
 		transA, rowChunk, depthChunk, down, across = blas.Trans, lanes, mostRows, 1, lanes
 	}
 	for strip := range len(p.C.Data) / (p.C.Rows * lanes) {
 		if !p.Add {
-			clear(p.C.Data[strip*p.C.Rows*lanes:][:height*lanes])
+			clear(p.C.Data[strip*p.C.Rows*lanes:][p.Top*lanes : bottom*lanes])
 		}
-		for i := 0; i < height; i += rowChunk {
+		for i := p.Top; i < bottom; i += rowChunk {
 			for k := 0; k < p.Depth; k += depthChunk {
 				first := s.Index(p.A.Rows, i, k)
 				if p.Transposed {
 					first = s.Index(p.A.Rows, k, i)
 				}
 				a, b, c := p.A.Data[first:], p.B.Data[s.Index(p.B.Rows, k, strip*lanes):], p.C.Data[s.Index(p.C.Rows, i, strip*lanes):]
-				rows, depth := min(rowChunk, height-i), min(depthChunk, p.Depth-k)
+				rows, depth := min(rowChunk, bottom-i), min(depthChunk, p.Depth-k)
 				if lanes == narrowLanes {
 					addNarrow(c[:rows*lanes], a, b[:depth*lanes], down, across)
 				} else {

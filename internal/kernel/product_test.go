@@ -39,7 +39,9 @@ func checkProduct(t *testing.T, s *Set, rng *rand.Rand, p Product, rows, strips 
 		a = matrix(depth, rows)
 	}
 	p.A, p.B, p.C = a, b, matrix(rows, columns)
-	p.Height = RowUnit * rng.IntN(rows/RowUnit+1)
+	if p.Bottom = RowUnit * rng.IntN(rows/RowUnit+1); p.Bottom > 0 && !p.Transposed {
+		p.Top = RowUnit * rng.IntN(p.Bottom/RowUnit)
+	}
 	at := func(m Matrix, i, j int) float64 {
 		x := m.Data[s.Index(m.Rows, i, j)]
 		if p.Half {
@@ -57,7 +59,7 @@ func checkProduct(t *testing.T, s *Set, rng *rand.Rand, p Product, rows, strips 
 	}
 
 	want := slices.Clone(p.C.Data)
-	for i := range cmp.Or(p.Height, rows) {
+	for i := p.Top; i < cmp.Or(p.Bottom, rows); i++ {
 		for j := range columns {
 			sum, c := 0.0, &want[s.Index(rows, i, j)]
 			if p.Add {

@@ -38,7 +38,7 @@ func (t *tiling) multiply(p Product) {
 	}
 	// In words: a is aRows rows of aWords to a strip.
 	height, aStrip := t.height, aRows*aWords
-	rows := cmp.Or(p.Height, p.C.Rows)
+	rows := cmp.Or(p.Bottom, p.C.Rows) - p.Top
 	tall := rows / height
 	row, step, jump, run, next, after := aWords, 1, aStrip-aWords, aWords, height*aWords, height*aWords
 	perDepth := aRows // from the start of a run to a later one, per step between them
@@ -56,7 +56,7 @@ func (t *tiling) multiply(p Product) {
 	for strip := 0; strip < strips; strip += PanelStrips {
 		width := min(PanelStrips, strips-strip)
 		for k := 0; k < depth; k += deepest {
-			c, a, b := p.C.Data[strip*cStrip:], p.A.Data[k*perDepth:], &p.B.Data[strip*bStrip+k*t.Lanes]
+			c, a, b := p.C.Data[strip*cStrip+p.Top*t.Lanes:], p.A.Data[k*perDepth+p.Top*aWords:], &p.B.Data[strip*bStrip+k*t.Lanes]
 			steps, add := min(deepest, depth-k), p.Add || k > 0
 			if tall > 0 {
 				kernels[0][width-1](&c[0], &a[0], b, word*cStrip, word*bStrip,

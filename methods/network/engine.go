@@ -132,8 +132,6 @@ type Backend struct {
 	// RunsAtOnce is nil unless the engines run on devices. It says how many runs these serve
 	// best at once, if each trains so many engines, or why they cannot take even one.
 	RunsAtOnce func(a Architecture, precision string, engines int) (runs int, err error)
-	// Room is RunsAtOnce, until its last caller has moved.
-	Room func(a Architecture, precision string, engines int) (runs int, err error)
 	// New refuses, as unusable input, a network or a precision that the engine lacks.
 	New func(Architecture, Options) (Engine, error)
 }

@@ -36,7 +36,7 @@ func memory(a network.Architecture, set string) int64 {
 	words += min(runtime.GOMAXPROCS(0), mostThreads) * (4*orders + 1) * e.scratchSize()
 	columns := shared*e.side() + (2*orders)*roundUp(e.input.columns(), e.Lanes) + 4*orders*roundUp(a.Outputs, e.Lanes)
 	for _, d := range e.denses {
-		columns += orders * roundUp(d.width, e.Lanes)        // the slope and the curve
+		columns += 2 * orders * roundUp(d.width, e.Lanes)    // the slope, the curve and the cotangents
 		columns += orders * roundUp(d.in.columns(), e.Lanes) // what it reads
 	}
 	const float32Bytes, bookkeeping = 4, 1 << 20

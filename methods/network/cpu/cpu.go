@@ -2,9 +2,9 @@
 //
 // The network is a list of phases, each a few stages that do not depend on one
 // another. A stage's columns are cut into panels, and one task takes a panel
-// through its products and its activation while it is in cache. Every number is
-// summed in an order that the cut does not change, so any count of threads
-// gives the same bits.
+// through its products and its activation while it is in cache. Threads share out
+// either rows or panels. Every number is summed in an order that neither cut
+// changes, so any count of threads gives the same bits.
 package cpu
 
 import (
@@ -115,11 +115,11 @@ type engine struct {
 	packed, transposed bool
 
 	pass, kept pass
-	// columns are the constant 1, t and r for each row of the current pass, which carry the biases.
-	columns [orders][3][]float32
-	seeds   [orders][]float32 // the cotangents of the output
-	slot    network.Slot
-	sums    []network.Products // by chunk of the parameters
+	// extras are the constant 1, t, r and a zero for each row of the current pass, which carry the biases.
+	extras [orders][][kernel.RowUnit]float32
+	seeds  [orders][]float32 // the cotangents of the output
+	slot   network.Slot
+	sums   []network.Products // by chunk of the parameters
 	algebra
 
 	threads func() int
@@ -132,6 +132,8 @@ type pass struct {
 	rows, padded  int
 	first, orders int // it computes the orders from first on, short of orders
 	keep          network.Keep
+	threads       int
+	byRows        bool // each thread takes its own rows through every stage
 }
 
 func newEngine(a network.Architecture, kernels *kernel.Set, half bool, threads func() int) *engine {
@@ -141,10 +143,8 @@ func newEngine(a network.Architecture, kernels *kernel.Set, half bool, threads f
 	e := &engine{kernels: kernels, arch: a, block: blockRows(a), threads: threads}
 	e.build(half)
 	e.optimiser = optimiser.New(e, a.Settings)
-	for order := range e.columns {
-		for i := range e.columns[order] {
-			e.columns[order][i] = make([]float32, e.block)
-		}
+	for order := range e.extras {
+		e.extras[order] = make([][kernel.RowUnit]float32, e.block)
 	}
 	return e
 }

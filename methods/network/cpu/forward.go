@@ -33,16 +33,26 @@ func (e *engine) propagate(out, dout []float64, in *network.Input) {
 	if in.Rows == 0 {
 		return
 	}
-	threads := e.threadsFor(in.Rows)
+	e.schedule()
 	e.part(network.Weights)
-	e.pack(threads)
+	e.pack()
 	e.load(in)
 	for _, phase := range e.phases {
 		for _, s := range phase {
 			s.still = s.time != nil && s.time.still
 			e.reserve(s)
 		}
-		e.runPhase(phase, threads, (*engine).forward)
+	}
+	if e.pass.byRows {
+		e.runRows(func(e *engine, w *scratch, t task) {
+			for _, phase := range e.phases {
+				e.alone(phase, w, t, (*engine).forward)
+			}
+		})
+	} else {
+		for _, phase := range e.phases {
+			e.runPanels(phase, (*engine).forward)
+		}
 	}
 	for order, dst := range [...][]float64{out, dout} {
 		if dst != nil {
@@ -93,7 +103,7 @@ func (e *engine) reserve(s *stage) {
 // rounded says whether the stage's results are stored in bfloat16.
 func (s *stage) rounded() bool { return s.consumer != nil && s.consumer.half }
 
-// forward computes a panel of a stage.
+// forward computes some rows of a panel of a stage.
 func (e *engine) forward(w *scratch, t task) {
 	s, rows := t.stage, e.pass.padded
 	from, to := t.from*rows*e.Lanes, t.to*rows*e.Lanes
@@ -107,69 +117,87 @@ func (e *engine) forward(w *scratch, t task) {
 			}
 			e.Multiply(kernel.Product{
 				C: kernel.Matrix{Data: in[order][i], Rows: rows}, A: kernel.Matrix{Data: d.in.now[order].plain, Rows: rows},
-				B: weights, Depth: d.in.width + d.in.extra, Half: d.half,
+				B: weights, Depth: d.in.width + d.in.extra, Top: t.top, Bottom: t.bottom, Half: d.half,
 			})
 		}
 	}
 	if s == e.output {
 		return
 	}
-
-	slope := in[value]
-	if e.pass.keeps(value) {
-		slope = cut(&s.slope, len(s.terms), from, to)
-	}
-	if e.pass.keeps(tangent) {
-		s.activation.Curve(cut(&s.curve, len(s.terms), from, to), in[value], in[tangent])
-	}
 	for order := e.pass.first; order < e.ordersOf(s); order++ {
 		result := w.out[value]
 		if !s.rounded() {
 			result = s.now[order].plain[from:]
 		}
-		if panel := result[:to-from]; order == value {
-			s.activation.Apply(panel, slope, in[value])
-		} else {
-			e.Mul(panel, slope[0], in[tangent][0])
-			for i, along := range in[tangent][1:] {
-				if along != nil {
-					e.MulAdd(panel, slope[1+i], along)
-				}
-			}
+		for p := e.pieces(t); p.more(); p.next() {
+			e.activate(s, order, result[p.from:p.to], &in, from, p)
 		}
-		end := to
+		whole := t
 		if t.to*e.Lanes >= s.width {
-			e.extend(result, s, order, t.from*e.Lanes)
-			end = rows * roundUp(s.columns(), e.Lanes)
+			e.extend(result, s, order, t)
+			whole.to = e.strips(s.columns())
 		}
-		if s.rounded() {
+		for p := e.pieces(whole); s.rounded() && p.more(); p.next() {
 			paired := w.spare
 			if e.pass.keeps(order) {
 				paired = s.now[order].paired[from/2:]
 			}
-			e.Round(s.now[order].plain[from/2:end/2], paired[:(end-from)/2], result[:end-from])
+			e.Round(s.now[order].plain[from/2:][p.from/2:p.to/2], paired[p.from/2:p.to/2], result[p.from:p.to])
 		}
 	}
 }
 
-func cut(terms *kernel.Terms, n, from, to int) (panel kernel.Terms) {
-	for i := range n {
-		panel[i] = terms[i][from:to]
+// activate computes one order of a piece of the panel that starts at origin. Slopes
+// that are not kept overwrite the values of the terms, where the tangent finds them.
+func (e *engine) activate(s *stage, order int, result []float32, in *[orders]kernel.Terms, origin int, p piece) {
+	values, along := cut(&in[value], p.from, p.to), cut(&in[tangent], p.from, p.to)
+	slope := values
+	if e.pass.keeps(value) {
+		slope = cut(&s.slope, origin+p.from, origin+p.to)
 	}
-	return panel
+	if order == value {
+		if e.pass.keeps(tangent) {
+			s.activation.Curve(cut(&s.curve, origin+p.from, origin+p.to), values, along)
+		}
+		s.activation.Apply(result, slope, values)
+		return
+	}
+	e.Mul(result, slope[0], along[0])
+	for i := 1; i < len(along); i++ {
+		if along[i] != nil {
+			e.MulAdd(result, slope[i], along[i])
+		}
+	}
 }
 
-// extend writes the columns after a stage's own, in a matrix that starts at its column first.
-func (e *engine) extend(matrix []float32, s *stage, order, first int) {
-	rows, lanes := e.pass.padded, e.Lanes
+func cut(terms *kernel.Terms, from, to int) (piece kernel.Terms) {
+	for i, term := range terms {
+		if term != nil {
+			piece[i] = term[from:to]
+		}
+	}
+	return piece
+}
+
+// extend writes a task's rows of the columns after a stage's own, in a matrix that starts at the task's first strip.
+func (e *engine) extend(matrix []float32, s *stage, order int, t task) {
+	lanes, extras := e.Lanes, e.extras[order][t.top:t.bottom]
 	for i := range s.columns() - s.width {
-		column := matrix[e.Index(rows, 0, s.width+i-first):]
-		source := e.columns[tangent][0] // zeros
-		if i < s.extra {
-			source = e.columns[order][i]
-		}
-		for row, x := range source[:rows] {
-			column[row*lanes] = x
+		column := matrix[e.Index(e.pass.padded, t.top, s.width+i-t.from*lanes):]
+		switch {
+		case s.width%kernel.RowUnit == 0 && s.extra == 3: // the usual case, a row at a time
+			for row := range extras {
+				*(*[kernel.RowUnit]float32)(column[row*lanes:]) = extras[row]
+			}
+			return
+		case i < s.extra:
+			for row := range extras {
+				column[row*lanes] = extras[row][i]
+			}
+		default:
+			for row := range extras {
+				column[row*lanes] = 0
+			}
 		}
 	}
 }

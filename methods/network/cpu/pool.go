@@ -1,15 +1,15 @@
 package cpu
 
 import (
-	"runtime"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/cpu"
 )
 
-// spins is how often a thread looks for news before it sleeps, about 0.2 ms:
-// waking takes as long as a whole phase of a middling network.
-const spins = 2000
+// patience is how long a thread looks for news before it sleeps, since waking takes as long as
+// a whole phase of a middling network. It does not yield meanwhile, which could move it to another core.
+const patience = 300 * time.Microsecond
 
 const mostThreads = 128
 
@@ -62,8 +62,7 @@ func (e *engine) run(threads int, do job) {
 	}
 	for e.work(0, p.own) {
 	}
-	for i := 0; i < spins && len(p.done) == 0; i++ {
-		runtime.Gosched()
+	for idle := time.Now(); len(p.done) == 0 && time.Since(idle) < patience; {
 	}
 	<-p.done
 }
@@ -97,11 +96,9 @@ func (e *engine) work(rank int, w *scratch) bool {
 
 func (e *engine) help(rank int, wake <-chan struct{}, w *scratch) {
 	for range wake {
-		for idle := 0; idle < spins && int64(rank) < e.pool.threads.Load(); idle++ {
+		for idle := time.Now(); time.Since(idle) < patience && int64(rank) < e.pool.threads.Load(); {
 			if e.work(rank, w) {
-				idle = 0
-			} else {
-				runtime.Gosched()
+				idle = time.Now()
 			}
 		}
 	}

@@ -5,26 +5,20 @@ import "github.com/rmfbench/rmfbench/methods/network"
 // load fills the input stages and the extra columns. The rows that pad a block
 // are zero throughout, so they add nothing to a gradient.
 func (e *engine) load(in *network.Input) {
-	rows, columns := e.pass.rows, &e.columns
+	rows := e.pass.rows
 	for row := range rows {
-		columns[value][0][row], columns[value][1][row], columns[value][2][row] = 1, float32(in.T[row]), float32(in.R[row])
+		e.extras[value][row] = [...]float32{1, float32(in.T[row]), float32(in.R[row]), 0}
+		e.extras[tangent][row] = [...]float32{0, float32(in.DT), float32(in.DR), 0}
 	}
-	if e.pass.orders > tangent {
-		for row := range rows {
-			columns[tangent][1][row], columns[tangent][2][row] = float32(in.DT), float32(in.DR)
-		}
-	}
-	for order := range columns {
-		for _, column := range columns[order] {
-			clear(column[rows:e.pass.padded])
-		}
+	for _, extras := range e.extras {
+		clear(extras[rows:e.pass.padded])
 	}
 
 	e.reserve(e.input)
 	for order := e.pass.first; order < e.pass.orders; order++ {
 		matrix := e.input.now[order].plain
 		e.scatter(matrix, [...][]float64{in.X, in.DX}[order], e.arch.Inputs, e.input.columns())
-		e.extend(matrix, e.input, order, 0)
+		e.extend(matrix, e.input, order, task{bottom: e.pass.padded})
 	}
 	if e.arch.Labels > 0 {
 		for row, label := range in.Labels[:rows] {
@@ -40,10 +34,10 @@ func (e *engine) load(in *network.Input) {
 		e.reserve(s)
 		for order := range e.ordersOf(s) {
 			matrix := s.now[order].plain
-			for row, time := range columns[order][1+i][:e.pass.padded] {
-				matrix[row*e.Lanes] = time
+			for row, extras := range e.extras[order][:e.pass.padded] {
+				matrix[row*e.Lanes] = extras[1+i]
 			}
-			e.extend(matrix, s, order, 0)
+			e.extend(matrix, s, order, task{bottom: e.pass.padded})
 		}
 	}
 }

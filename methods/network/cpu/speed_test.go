@@ -100,6 +100,19 @@ func BenchmarkStep(b *testing.B) {
 	}
 }
 
+// BenchmarkUpdate times the optimiser alone.
+func BenchmarkUpdate(b *testing.B) {
+	for _, width := range []int{96, 160, 512} {
+		for _, optimiser := range []string{network.AdamW, network.Muon} {
+			b.Run(fmt.Sprint(width, "/", optimiser), func(b *testing.B) {
+				a := architecture(network.Plain, 6, width, 3, 3, 0)
+				e := variants()[0].open(b, a, nil)
+				fastest(b, a.StepFLOPs(optimiser), func() { e.Step(network.Update{Optimiser: optimiser, Mix: [2]float64{1, 0}, Count: 1}) })
+			})
+		}
+	}
+}
+
 // BenchmarkSample evaluates 10,000 rows of the default network.
 func BenchmarkSample(b *testing.B) { sample(b, 1) }
 

@@ -39,9 +39,12 @@ type dense struct {
 	offset int // in each part
 	spans  []span
 
-	packed     []float32          // the weights in bfloat16
-	transposed []float32          // for Backward, without the extra rows
-	cotangent  *[orders][]float32 // of its result; maps two phases apart share it
+	packed     []float32 // the weights in bfloat16
+	transposed []float32 // for Backward, without the extra rows
+
+	// The cotangent of its result is in own if it must last through Backward. Maps two phases apart have the same shared.
+	cotangent, shared *[orders]operand
+	own               [orders]operand
 }
 
 // A span places a tensor in the weights of a dense, from a given row on.
@@ -108,18 +111,18 @@ func (e *engine) build(half bool) {
 	e.share()
 }
 
-// share hands out the buffers that live only from one phase to the next.
+// share hands out the buffers that live only from one phase to the next. The output
+// has its own: a row of it lies where other threads' rows of a bfloat16 stage do.
 func (e *engine) share() {
 	var passing [2][3][orders]operand
-	var cotangents [2][3][orders][]float32
+	var cotangents [2][3][3][orders]operand
 	for p, phase := range e.phases {
 		for i, s := range phase {
 			s.passing = &passing[p%2][i]
 			for j, d := range s.terms {
-				if d.in.hidden() {
-					d.cotangent = &cotangents[p%2][j]
-				}
+				d.shared = &cotangents[p%2][i][j]
 			}
 		}
 	}
+	e.output.passing = new([orders]operand)
 }

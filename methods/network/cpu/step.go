@@ -23,7 +23,7 @@ func (e *engine) Products() (total network.Products) {
 	e.tasks = e.tasks[:0]
 	e.addChunks(0, e.size)
 	e.sums = slices.Grow(e.sums[:0], len(e.tasks))[:len(e.tasks)]
-	e.run(e.threadsFor(e.block), func(e *engine, _ *scratch, t task) {
+	e.run(e.threadsFor(e.block*e.size), func(e *engine, _ *scratch, t task) {
 		dot := func(a, b network.Slot) float64 {
 			if !e.filled[a] || !e.filled[b] {
 				return 0
@@ -79,23 +79,25 @@ func (e *engine) Each(region optimiser.Region, operations []optimiser.Operation)
 			}
 		}
 	}
+	work := e.side() * e.side() * e.side() // a matrix stays with the threads of its products
 	if region < 0 {
 		e.addChunks(rest, e.size)
+		work = e.block * e.size
 	}
-	e.run(e.threadsFor(e.block), (*engine).operate)
+	e.run(e.threadsFor(work), (*engine).operate)
 }
 
-// operate takes a range through all the operations, a piece at a time, so that it stays in the L1 cache.
+// operate takes a range through all the operations, a little at a time, so that it stays in the L1 cache.
 func (e *engine) operate(_ *scratch, t task) {
-	const piece = 1 << 10
+	const cached = 1 << 10
 	formulas := [...]kernel.Formula{optimiser.Sum: e.Sum, optimiser.Square: e.Square, optimiser.Ratio: e.Ratio}
-	for from := t.from; from < t.to; from += piece {
+	for from := t.from; from < t.to; from += cached {
 		of := func(part network.Part) []float32 {
 			start := from
 			if part >= optimiser.X {
 				start += t.shift
 			}
-			return e.parts[part][start:][:min(piece, t.to-from)]
+			return e.parts[part][start:][:min(cached, t.to-from)]
 		}
 		for _, o := range e.operations {
 			if o.Formula == optimiser.Zero {
@@ -111,7 +113,7 @@ func (e *engine) Norm(of network.Part) float64 { return math.Sqrt(e.Dot(e.parts[
 
 // eachPanel runs a task on every panel of a product of Muon's matrices.
 func (e *engine) eachPanel(to, x, y network.Part, do job) {
-	threads := e.threadsFor(e.arch.Width)
+	threads := e.threadsFor(e.side() * e.side() * e.side())
 	e.to, e.x, e.y, e.tasks = to, x, y, e.tasks[:0]
 	e.addPanels(nil, e.arch.Width, threads)
 	slices.Reverse(e.tasks) // Gram's longest first
@@ -136,7 +138,7 @@ func (e *engine) MatMul(to, x, y network.Part) {
 func (e *engine) Gram(to, x network.Part) {
 	e.eachPanel(to, x, x, func(e *engine, _ *scratch, t task) {
 		p, lanes := e.product(t), e.Lanes
-		p.Transposed, p.Height = true, t.to*lanes
+		p.Transposed, p.Bottom = true, t.to*lanes
 		e.Multiply(p)
 		for strip := range t.from {
 			mirror := e.parts[e.to][e.Index(p.C.Rows, t.from*lanes, strip*lanes):]

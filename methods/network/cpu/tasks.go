@@ -4,10 +4,11 @@ import "github.com/rmfbench/rmfbench/internal/kernel"
 
 // A task is a range of strips of a stage or a map, or a range of parameters.
 type task struct {
-	stage    *stage
-	dense    *dense
-	from, to int
-	shift    int // from a range's place in a part to its place in Muon's matrices
+	stage       *stage
+	dense       *dense
+	from, to    int
+	top, bottom int // the rows of a stage
+	shift       int // from a range's place in a part to its place in Muon's matrices
 }
 
 // A job does one task. It captures nothing, so that naming one allocates nothing.
@@ -37,23 +38,55 @@ func (e *engine) newScratch() *scratch {
 	return w
 }
 
-// threadsFor is how many threads a pass over so many rows is worth, of those on offer.
-func (e *engine) threadsFor(rows int) int {
-	const least = 1 << 21 // multiplications a layer and thread, about 20 µs
-	worth := rows * (e.size / e.arch.Layers) / least
+// threadsFor is how many threads are worth waking for so many multiplications, of those on offer.
+func (e *engine) threadsFor(multiplications int) int {
+	const least = 1 << 17 // vectors for each thread, about 20 µs
+	worth := multiplications / e.Lanes / least
 	if worth < 2 || e.threads == nil {
 		return 1
 	}
 	return max(1, min(worth, e.threads(), mostThreads))
 }
 
-// runPhase does a job on every panel of some stages.
-func (e *engine) runPhase(phase []*stage, threads int, do job) {
+// schedule chooses how threads share the current pass. By rows they meet once, not after
+// each phase, and read none of each other's results, but each reads all the weights.
+func (e *engine) schedule() {
+	const leastRows, widest = 16, 384
+	p := &e.pass
+	p.threads = e.threadsFor(p.rows * e.size / e.arch.Layers)
+	byRows := min(e.threadsFor(p.rows*e.size), p.rows/leastRows)
+	if p.byRows = e.arch.Width <= widest && byRows > 1 && byRows >= p.threads; p.byRows {
+		p.threads = byRows
+	}
+}
+
+// runRows does a job on a nearly equal share of the rows for each thread.
+func (e *engine) runRows(do job) {
 	e.tasks = e.tasks[:0]
-	for _, s := range phase {
-		e.addPanels(s, s.width, threads)
+	units, threads := e.pass.padded/kernel.RowUnit, e.pass.threads
+	for i := range threads {
+		e.tasks = append(e.tasks, task{top: i * units / threads * kernel.RowUnit, bottom: (i + 1) * units / threads * kernel.RowUnit})
 	}
 	e.run(threads, do)
+}
+
+// alone does a job on a task's rows of every panel of a phase.
+func (e *engine) alone(phase []*stage, w *scratch, t task, do job) {
+	for _, t.stage = range phase {
+		for t.from = 0; t.from < e.strips(t.stage.width); t.from = t.to {
+			t.to = min(t.from+kernel.PanelStrips, e.strips(t.stage.width))
+			do(e, w, t)
+		}
+	}
+}
+
+// runPanels does a job on all the rows of every panel of a phase.
+func (e *engine) runPanels(phase []*stage, do job) {
+	e.tasks = e.tasks[:0]
+	for _, s := range phase {
+		e.addPanels(s, s.width, e.pass.threads)
+	}
+	e.run(e.pass.threads, do)
 }
 
 // addPanels cuts so many columns into nearly equal panels, as many as keeps the threads level.
@@ -62,7 +95,23 @@ func (e *engine) addPanels(s *stage, columns, threads int) {
 	panels := min(strips, roundUp(roundUp(strips, kernel.PanelStrips)/kernel.PanelStrips, threads))
 	for from := 0; from < strips; panels-- {
 		to := from + roundUp(strips-from, panels)/panels
-		e.tasks = append(e.tasks, task{stage: s, from: from, to: to})
+		e.tasks = append(e.tasks, task{stage: s, from: from, to: to, bottom: e.pass.padded})
 		from = to
 	}
 }
+
+// A piece is a stretch of a task's numbers that lie side by side, counted from
+// the start of its panel: the whole panel, or its rows of one strip.
+type piece struct{ from, to, stride, end int }
+
+func (e *engine) pieces(t task) piece {
+	strip := e.pass.padded * e.Lanes
+	panel := (t.to - t.from) * strip
+	if t.bottom-t.top == e.pass.padded {
+		return piece{0, panel, panel, panel}
+	}
+	return piece{t.top * e.Lanes, t.bottom * e.Lanes, strip, panel}
+}
+
+func (p *piece) more() bool { return p.from < p.end }
+func (p *piece) next()      { p.from, p.to = p.from+p.stride, p.to+p.stride }

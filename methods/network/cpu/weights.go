@@ -16,9 +16,9 @@ func (e *engine) Get(part network.Part, dst []float64) {
 		clear(dst)
 		return
 	}
-	e.eachRow(e.parts[part], dst, func(lanes []float32, flat []float64, stride int) {
-		for j, x := range lanes {
-			flat[j*stride] = float64(x)
+	e.eachRow(e.parts[part], dst, func(placed []float32, stride int, row []float64) {
+		for j := range row {
+			row[j] = float64(placed[j*stride])
 		}
 	})
 }
@@ -26,9 +26,9 @@ func (e *engine) Get(part network.Part, dst []float64) {
 func (e *engine) Set(part network.Part, src []float64) {
 	// A non-finite step reaches the padding too.
 	clear(e.parts[part])
-	e.eachRow(e.part(part), src, func(lanes []float32, flat []float64, stride int) {
-		for j := range lanes {
-			lanes[j] = float32(flat[j*stride])
+	e.eachRow(e.part(part), src, func(placed []float32, stride int, row []float64) {
+		for j, x := range row {
+			placed[j*stride] = float32(x)
 		}
 	})
 	if part == network.Weights {
@@ -39,19 +39,17 @@ func (e *engine) Set(part network.Part, src []float64) {
 	}
 }
 
-// eachRow pairs each row of each strip of a part with its place in the flat parameters.
-func (e *engine) eachRow(part []float32, flat []float64, do func(lanes []float32, flat []float64, stride int)) {
+// eachRow pairs each stretch of the flat parameters with its place in a part.
+func (e *engine) eachRow(part []float32, flat []float64, do func(placed []float32, stride int, row []float64)) {
 	for _, d := range e.denses {
 		for _, s := range d.spans {
 			tensor, rows := s.Of(flat), s.Size/d.width
-			rowStride, columnStride := d.width, 1
-			if s.transposed {
-				rowStride, columnStride = 1, rows
+			for column := 0; s.transposed && column < d.width; column++ {
+				do(part[d.offset+e.Index(d.rows, s.row, column):], e.Lanes, tensor[column*rows:][:rows])
 			}
-			for first := 0; first < d.width; first += e.Lanes {
-				for row := range rows {
-					lanes := part[d.offset+e.Index(d.rows, s.row+row, first):][:min(e.Lanes, d.width-first)]
-					do(lanes, tensor[row*rowStride+first*columnStride:], columnStride)
+			for row := 0; !s.transposed && row < rows; row++ {
+				for first := 0; first < d.width; first += e.Lanes {
+					do(part[d.offset+e.Index(d.rows, s.row+row, first):], 1, tensor[row*d.width+first:][:min(e.Lanes, d.width-first)])
 				}
 			}
 		}
@@ -81,7 +79,7 @@ func (e *engine) transposedOf(d *dense, t task) kernel.Matrix {
 }
 
 // pack brings the bfloat16 weights up to date.
-func (e *engine) pack(threads int) {
+func (e *engine) pack() {
 	if e.packed {
 		return
 	}
@@ -92,14 +90,14 @@ func (e *engine) pack(threads int) {
 			e.eachStrip(d, d.width)
 		}
 	}
-	e.run(threads, func(e *engine, w *scratch, t task) {
+	e.run(e.pass.threads, func(e *engine, w *scratch, t task) {
 		packed := e.weightsOf(t.dense, t).Data
 		e.Round(w.spare[:len(packed)], packed, e.panelOf(network.Weights, t.dense, t).Data)
 	})
 }
 
 // transpose brings the transposed weights up to date.
-func (e *engine) transpose(threads int) {
+func (e *engine) transpose() {
 	if e.transposed {
 		return
 	}
@@ -110,7 +108,7 @@ func (e *engine) transpose(threads int) {
 			e.eachStrip(d, d.in.width)
 		}
 	}
-	e.run(threads, func(e *engine, w *scratch, t task) {
+	e.run(e.pass.threads, func(e *engine, w *scratch, t task) {
 		d, first := t.dense, t.from*e.Lanes
 		weights := e.panelOf(network.Weights, d, task{to: e.strips(d.width)})
 		result := e.transposedOf(d, t).Data

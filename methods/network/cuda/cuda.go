@@ -26,7 +26,7 @@ func Backends() []network.Backend {
 type variant struct{ tf32 bool }
 
 func (v variant) backend(name string) network.Backend {
-	return network.Backend{Name: name, Version: "1", TF32: v.tf32, Hardware: v.hardware, Memory: memory, RunsAtOnce: v.runsAtOnce, Room: v.runsAtOnce, New: v.newEngine}
+	return network.Backend{Name: name, Version: "1", TF32: v.tf32, Hardware: v.hardware, Memory: memory, RunsAtOnce: v.runsAtOnce, New: v.newEngine}
 }
 
 // memory counts the pinned inputs, outputs and seeds, and the copies that Get and Set

@@ -106,7 +106,7 @@ func (o *Optimiser) mix(u network.Update, secondFilled bool) {
 	}
 	if secondFilled && u.Mix[1] != 0 {
 		o.add(Sum, first, u.Mix[0], first, u.Mix[1], second)
-	} else {
+	} else if u.Mix[0] != 1 {
 		o.add(Sum, first, u.Mix[0], first, 0, first)
 	}
 	if secondFilled {
