@@ -28,8 +28,8 @@ func TestChooseShapes(t *testing.T) {
 	if got, err := chooseShapes("d, A"); err != nil || !slices.Equal(got, []shape{shapes[3], shapes[0]}) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if _, err := chooseShapes("AE"); err == nil {
-		t.Error("shape E was accepted")
+	if _, err := chooseShapes("AZ"); err == nil {
+		t.Error("shape Z was accepted")
 	}
 }
 

@@ -22,6 +22,9 @@ type pool struct {
 	done    chan struct{}
 	do      job
 
+	credit time.Duration // roughly what the helpers have lately saved
+	resume time.Time     // before which they are left alone
+
 	threads, unfinished atomic.Int64
 	// Queue i counts down as tasks i, i + threads, … are taken. Storing the count publishes them.
 	queues [mostThreads]struct {
@@ -60,11 +63,28 @@ func (e *engine) run(threads int, do job) {
 		default:
 		}
 	}
+	began, own := time.Now(), 0
 	for e.work(0, p.own) {
+		own++
 	}
-	for idle := time.Now(); len(p.done) == 0 && time.Since(idle) < patience; {
+	idle := time.Now()
+	for len(p.done) == 0 && time.Since(idle) < patience {
 	}
 	<-p.done
+	p.account(own < len(e.tasks), idle.Sub(began), time.Since(idle))
+}
+
+// account rests the helpers when they cost more than they save. On a busy machine they
+// come too late, or lose their core within a task and keep the caller waiting for milliseconds.
+func (p *pool) account(helped bool, worked, waited time.Duration) {
+	const mostCredit, mostDebt, restFactor = 20 * time.Millisecond, 2 * time.Millisecond, 30
+	saved := min(worked, time.Millisecond) // any longer may mean that the caller lost its core
+	if !helped {
+		saved = -patience / 2
+	}
+	if p.credit = min(p.credit+saved-max(0, waited-worked), mostCredit); p.credit < -mostDebt {
+		p.resume, p.credit = time.Now().Add(min(-restFactor*p.credit, time.Second)), 0
+	}
 }
 
 // dealt counts the tasks of a queue.

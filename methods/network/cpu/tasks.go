@@ -1,6 +1,10 @@
 package cpu
 
-import "github.com/rmfbench/rmfbench/internal/kernel"
+import (
+	"time"
+
+	"github.com/rmfbench/rmfbench/internal/kernel"
+)
 
 // A task is a range of strips of a stage or a map, or a range of parameters.
 type task struct {
@@ -42,7 +46,7 @@ func (e *engine) newScratch() *scratch {
 func (e *engine) threadsFor(multiplications int) int {
 	const least = 1 << 17 // vectors for each thread, about 20 µs
 	worth := multiplications / e.Lanes / least
-	if worth < 2 || e.threads == nil {
+	if worth < 2 || e.threads == nil || time.Now().Before(e.pool.resume) {
 		return 1
 	}
 	return max(1, min(worth, e.threads(), mostThreads))
