@@ -27,9 +27,6 @@ func (e *engine) Backward(slot network.Slot, cot, dcot []float64) {
 		grow(&e.seeds[order], e.pass.padded*roundUp(width, e.Lanes))
 		e.scatter(e.seeds[order], [...][]float64{cot, dcot}[order], width, width)
 		for _, d := range e.denses {
-			if d.cotangent = d.shared; e.pass.byRows {
-				d.cotangent = &d.own
-			}
 			size := d.words(e.pass.padded * roundUp(d.width, e.Lanes))
 			if grow(&d.cotangent[order].plain, size); d.half {
 				grow(&d.cotangent[order].paired, size)

@@ -31,7 +31,7 @@ func memory(a network.Architecture, set string) int64 {
 		kernels = kernel.Sets()[0]
 	}
 	e := newEngine(a, kernels, false, nil)
-	const ownParts, transposes, shared = int(optimiser.X), 1, 2 * 2 * 3 * orders // see share
+	const ownParts, transposes, shared = int(optimiser.X), 1, 2 * 3 * orders // see share
 	words := (ownParts+transposes)*e.size + int(optimiser.Parts-optimiser.X)*e.side()*e.side()
 	words += min(runtime.GOMAXPROCS(0), mostThreads) * (4*orders + 1) * e.scratchSize()
 	columns := shared*e.side() + (2*orders)*roundUp(e.input.columns(), e.Lanes) + 4*orders*roundUp(a.Outputs, e.Lanes)

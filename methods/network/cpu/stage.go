@@ -39,12 +39,9 @@ type dense struct {
 	offset int // in each part
 	spans  []span
 
-	packed     []float32 // the weights in bfloat16
-	transposed []float32 // for Backward, without the extra rows
-
-	// The cotangent of its result is in own if it must last through Backward. Maps two phases apart have the same shared.
-	cotangent, shared *[orders]operand
-	own               [orders]operand
+	packed     []float32       // the weights in bfloat16
+	transposed []float32       // for Backward, without the extra rows
+	cotangent  [orders]operand // of its result
 }
 
 // A span places a tensor in the weights of a dense, from a given row on.
@@ -115,13 +112,9 @@ func (e *engine) build(half bool) {
 // has its own: a row of it lies where other threads' rows of a bfloat16 stage do.
 func (e *engine) share() {
 	var passing [2][3][orders]operand
-	var cotangents [2][3][3][orders]operand
 	for p, phase := range e.phases {
 		for i, s := range phase {
 			s.passing = &passing[p%2][i]
-			for j, d := range s.terms {
-				d.shared = &cotangents[p%2][i][j]
-			}
 		}
 	}
 	e.output.passing = new([orders]operand)
