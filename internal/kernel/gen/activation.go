@@ -12,7 +12,10 @@ import (
 func init() {
 	units["activation"] = func() {
 		for _, v := range ISAs {
+			usual := v.hoists
+			v.hoists = max(usual, 10) // SiLU is short enough to leave registers even on AVX2
 			v.activation("silu", 1, v.silu, v.siluCurve)
+			v.hoists = usual
 			v.activation("softplus", 1, v.softplusSlope, v.softplusCurve)
 			v.activation("gated", 3, v.gated, v.gatedCurve)
 			v.elementwise("mul", func(_, a, b Mem) Vec { return v.Mul(v.Load(a), b) })
