@@ -103,8 +103,3 @@ func (a *app) writeOutput(path string, kind fileKind, write func(io.Writer) erro
 	}
 	return output.File(path, write)
 }
-
-// writeFile is replaced by writeOutput.
-func (a *app) writeFile(path string, write func(io.Writer) error) error {
-	return output.File(path, write)
-}
