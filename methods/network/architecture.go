@@ -140,8 +140,8 @@ func elements(shape []int) int {
 	return size
 }
 
-// Within refuses, as unusable input, a network that needs an activation which the engine lacks.
-func (a Architecture) Within(engine string, activations ...Activation) error {
+// SupportedBy refuses, as unusable input, a network that needs an activation which the engine lacks.
+func (a Architecture) SupportedBy(engine string, activations ...Activation) error {
 	for _, layer := range a.Describe().Layers {
 		if !slices.Contains(activations, layer.Activation) {
 			return fault.Input("the %s engine cannot run a network of the kind %q", engine, a.Kind)

@@ -47,7 +47,7 @@ func (e *engine) Backward(slot network.Slot, cot, dcot []float64) {
 			e.alone(phase, w, t, (*engine).backward)
 		}
 	})
-	// A gradient is a sum over all the rows, so here threads share out the panels of all the stages.
+	// A gradient is a sum over all the rows, so here threads share out the panels of all the nodes.
 	e.tasks = e.tasks[:0]
 	for _, phase := range e.phases {
 		for _, s := range phase {
@@ -67,11 +67,11 @@ func (d *dense) words(elements int) int {
 	return elements
 }
 
-// backward finds the cotangents of some rows of a panel of a stage, and from them those
-// of its maps' results. With h̄ and ḣ̄ for the cotangents of the stage's value and
+// backward finds the cotangents of some rows of a panel of a node, and from them those
+// of its maps' results. With h̄ and ḣ̄ for the cotangents of the node's value and
 // tangent, those of a map's are h̄·slope + ḣ̄·curve and ḣ̄·slope.
 func (e *engine) backward(w *scratch, t task) {
-	s, rows := t.stage, e.pass.padded
+	s, rows := t.node, e.pass.padded
 	from, to := t.from*rows*e.Lanes, t.to*rows*e.Lanes
 	var cot [orders][]float32
 	for order := range e.pass.orders {
@@ -110,10 +110,10 @@ func (e *engine) backward(w *scratch, t task) {
 	}
 }
 
-// accumulate adds to a panel of the gradients of a stage's maps.
+// accumulate adds to a panel of the gradients of a node's maps.
 func (e *engine) accumulate(_ *scratch, t task) {
 	rows := e.pass.padded
-	for _, d := range t.stage.terms {
+	for _, d := range t.node.terms {
 		for order := range e.pass.orders {
 			input, cotangent := d.in.kept[order].plain, d.cotangent[order].plain
 			if d.half {

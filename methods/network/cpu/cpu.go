@@ -1,7 +1,7 @@
 // Package cpu is the engine that runs on the vector kernels, in float32.
 //
-// The network is a list of phases, each a few stages that do not depend on one
-// another. A stage's columns are cut into panels, and one task takes a panel
+// The network is a list of phases, each a few nodes that do not depend on one
+// another. A node's columns are cut into panels, and one task takes a panel
 // through its products and its activation while it is in cache. Threads share out
 // either rows or panels. Every number is summed in an order that neither cut
 // changes, so any count of threads gives the same bits.
@@ -43,7 +43,7 @@ func backend(name, set string) network.Backend {
 			if err != nil {
 				return nil, err
 			}
-			if err := a.Within(name, slices.Collect(maps.Keys(activations(kernels)))...); err != nil {
+			if err := a.SupportedBy(name, slices.Collect(maps.Keys(activations(kernels)))...); err != nil {
 				return nil, err
 			}
 			return newEngine(a, kernels, half, o.Threads), nil
@@ -102,9 +102,9 @@ type engine struct {
 	arch  network.Architecture
 	block int
 
-	input, output *stage
-	times         []*stage // t and r, for the gates
-	phases        [][]*stage
+	input, output *node
+	times         []*node // t and r, for the gates
+	phases        [][]*node
 	denses        []*dense
 	matrices      []*dense // the hidden ones
 
@@ -133,7 +133,7 @@ type pass struct {
 	first, orders int // it computes the orders from first on, short of orders
 	keep          network.Keep
 	threads       int
-	byRows        bool // each thread takes its own rows through every stage
+	byRows        bool // each thread takes its own rows through every node
 }
 
 func newEngine(a network.Architecture, kernels *kernel.Set, half bool, threads func() int) *engine {

@@ -66,16 +66,16 @@ func (p *pass) keeps(order int) bool {
 	return p.keep == network.KeepBoth || p.keep == network.KeepValue && order == value
 }
 
-// ordersOf is how many orders of a stage the current pass computes.
-func (e *engine) ordersOf(s *stage) int {
+// ordersOf is how many orders of a node the current pass computes.
+func (e *engine) ordersOf(s *node) int {
 	if s.still {
 		return 1
 	}
 	return e.pass.orders
 }
 
-// reserve chooses and grows the buffers that the current pass writes for a stage.
-func (e *engine) reserve(s *stage) {
+// reserve chooses and grows the buffers that the current pass writes for a node.
+func (e *engine) reserve(s *node) {
 	size := e.pass.padded * roundUp(s.columns(), e.Lanes)
 	for order := range e.pass.orders {
 		keeps := e.pass.keeps(order) && s != e.output
@@ -100,12 +100,12 @@ func (e *engine) reserve(s *stage) {
 	}
 }
 
-// rounded says whether the stage's results are stored in bfloat16.
-func (s *stage) rounded() bool { return s.consumer != nil && s.consumer.half }
+// rounded says whether the node's results are stored in bfloat16.
+func (s *node) rounded() bool { return s.consumer != nil && s.consumer.half }
 
-// forward computes some rows of a panel of a stage.
+// forward computes some rows of a panel of a node.
 func (e *engine) forward(w *scratch, t task) {
-	s, rows := t.stage, e.pass.padded
+	s, rows := t.node, e.pass.padded
 	from, to := t.from*rows*e.Lanes, t.to*rows*e.Lanes
 	var in [orders]kernel.Terms
 	for i, d := range s.terms {
@@ -149,7 +149,7 @@ func (e *engine) forward(w *scratch, t task) {
 
 // activate computes one order of a piece of the panel that starts at origin. Slopes
 // that are not kept overwrite the values of the terms, where the tangent finds them.
-func (e *engine) activate(s *stage, order int, result []float32, in *[orders]kernel.Terms, origin int, p piece) {
+func (e *engine) activate(s *node, order int, result []float32, in *[orders]kernel.Terms, origin int, p piece) {
 	values, along := cut(&in[value], p.from, p.to), cut(&in[tangent], p.from, p.to)
 	slope := values
 	if e.pass.keeps(value) {
@@ -179,8 +179,8 @@ func cut(terms *kernel.Terms, from, to int) (piece kernel.Terms) {
 	return piece
 }
 
-// extend writes a task's rows of the columns after a stage's own, in a matrix that starts at the task's first strip.
-func (e *engine) extend(matrix []float32, s *stage, order int, t task) {
+// extend writes a task's rows of the columns after a node's own, in a matrix that starts at the task's first strip.
+func (e *engine) extend(matrix []float32, s *node, order int, t task) {
 	lanes, extras := e.Lanes, e.extras[order][t.top:t.bottom]
 	for i := range s.columns() - s.width {
 		column := matrix[e.Index(e.pass.padded, t.top, s.width+i-t.from*lanes):]

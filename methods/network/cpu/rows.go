@@ -2,7 +2,7 @@ package cpu
 
 import "github.com/rmfbench/rmfbench/methods/network"
 
-// load fills the input stages and the extra columns. The rows that pad a block
+// load fills the input nodes and the extra columns. The rows that pad a block
 // are zero throughout, so they add nothing to a gradient.
 func (e *engine) load(in *network.Input) {
 	rows := e.pass.rows

@@ -6,12 +6,12 @@ import (
 	"github.com/rmfbench/rmfbench/internal/kernel"
 )
 
-// A task is a range of strips of a stage or a map, or a range of parameters.
+// A task is a range of strips of a node or a map, or a range of parameters.
 type task struct {
-	stage       *stage
+	node        *node
 	dense       *dense
 	from, to    int
-	top, bottom int // the rows of a stage
+	top, bottom int // the rows of a node
 	shift       int // from a range's place in a part to its place in Muon's matrices
 }
 
@@ -75,17 +75,17 @@ func (e *engine) runRows(do job) {
 }
 
 // alone does a job on a task's rows of every panel of a phase.
-func (e *engine) alone(phase []*stage, w *scratch, t task, do job) {
-	for _, t.stage = range phase {
-		for t.from = 0; t.from < e.strips(t.stage.width); t.from = t.to {
-			t.to = min(t.from+kernel.PanelStrips, e.strips(t.stage.width))
+func (e *engine) alone(phase []*node, w *scratch, t task, do job) {
+	for _, t.node = range phase {
+		for t.from = 0; t.from < e.strips(t.node.width); t.from = t.to {
+			t.to = min(t.from+kernel.PanelStrips, e.strips(t.node.width))
 			do(e, w, t)
 		}
 	}
 }
 
 // runPanels does a job on all the rows of every panel of a phase.
-func (e *engine) runPanels(phase []*stage, do job) {
+func (e *engine) runPanels(phase []*node, do job) {
 	e.tasks = e.tasks[:0]
 	for _, s := range phase {
 		e.addPanels(s, s.width, e.pass.threads)
@@ -94,12 +94,12 @@ func (e *engine) runPanels(phase []*stage, do job) {
 }
 
 // addPanels cuts so many columns into nearly equal panels, as many as keeps the threads level.
-func (e *engine) addPanels(s *stage, columns, threads int) {
+func (e *engine) addPanels(s *node, columns, threads int) {
 	strips := e.strips(columns)
 	panels := min(strips, roundUp(roundUp(strips, kernel.PanelStrips)/kernel.PanelStrips, threads))
 	for from := 0; from < strips; panels-- {
 		to := from + roundUp(strips-from, panels)/panels
-		e.tasks = append(e.tasks, task{stage: s, from: from, to: to, bottom: e.pass.padded})
+		e.tasks = append(e.tasks, task{node: s, from: from, to: to, bottom: e.pass.padded})
 		from = to
 	}
 }

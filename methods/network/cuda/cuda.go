@@ -156,7 +156,7 @@ func (v variant) runsAtOnce(a network.Architecture, precision string, engines in
 }
 
 func (v variant) newEngine(a network.Architecture, o network.Options) (network.Engine, error) {
-	if err := a.Within("cuda", activations...); err != nil {
+	if err := a.SupportedBy("cuda", activations...); err != nil {
 		return nil, err
 	}
 	all, arithmetic, err := v.choose(o.Precision, o.Scoring)

@@ -34,7 +34,7 @@ type engine struct {
 	filled [2]bool // which gradient slots may be other than zero
 	kept   pass
 
-	pulled             [3]pointer // the cotangents of one stage's products
+	pulled             [3]pointer // the cotangents of one node's products
 	partials           pointer
 	laneSums, foldSums pointer // of float64
 
@@ -67,7 +67,7 @@ func (e *engine) inputWords(rows, orders int) int { return orders*rows*e.input.w
 // allocate takes the device's memory from take, in float32 words.
 func (e *engine) allocate(take func(words int) pointer) {
 	matrix := func(width int) pointer { return take(2 * e.block * width) }
-	widest, terms := max(e.side(), e.output.width), len(e.stages[len(e.stages)-2].terms)
+	widest, terms := max(e.side(), e.output.width), len(e.nodes[len(e.nodes)-2].terms)
 	e.parts[network.Weights] = take(e.size)
 	if e.arithmetic == nvidia.BFloat16 {
 		e.halves = take(e.size / 2)
@@ -78,7 +78,7 @@ func (e *engine) allocate(take func(words int) pointer) {
 		shared.products[i] = matrix(widest)
 	}
 	e.input.frames[passing].result = take(e.inputWords(e.block, 2))
-	for _, s := range e.stages {
+	for _, s := range e.nodes {
 		if s.frames[passing] = shared; s.terms == nil {
 			s.frames[passing] = frame{result: matrix(s.width)}
 		}
@@ -95,7 +95,7 @@ func (e *engine) allocate(take func(words int) pointer) {
 	}
 	e.input.frames[kept].result = take(e.inputWords(e.block, 2))
 	cotangent := matrix(widest)
-	for _, s := range e.stages {
+	for _, s := range e.nodes {
 		s.frames[kept].result = matrix(s.width)
 		for i := range s.terms {
 			s.frames[kept].products[i] = matrix(s.width)

@@ -99,11 +99,11 @@ struct Gated {
 	}
 };
 
-// The vectors of a stage. The first three join term 0, and the others terms 1 and 2.
+// The vectors of a node. The first three join term 0, and the others terms 1 and 2.
 enum { BIAS, BY_T, BY_R, GATE_T, GATE_R, VECTORS };
 
 // A matrix holds its rows' values, and below them their tangents if it has two orders.
-struct Stage {
+struct Node {
 	const float *products[3]; // of each term's linear map
 	void *pulled[3];          // their cotangents, or null
 	void *result;
@@ -120,7 +120,7 @@ struct Stage {
 	int period, live; // of each period of columns, those from live on are padding
 };
 
-// A Strip is one thread's share of a stage: four columns of a span of rows.
+// A Strip is one thread's share of a node: four columns of a span of rows.
 template <class Activation> struct Strip {
 	static constexpr int terms = Activation::terms, vectors = GATE_T + terms - 1;
 	int chunk, column, from, to;
@@ -128,16 +128,16 @@ template <class Activation> struct Strip {
 	float in[4][terms], along[4][terms]; // the terms of the row in hand, and their tangents
 	float t, r, dt, dr;
 
-	INLINE Strip(const Stage &s) {
+	INLINE Strip(const Node &s) {
 		chunk = thread() / (s.width / 4), column = thread() % (s.width / 4) * 4;
 		from = chunk * s.span, to = from + s.span < s.rows ? from + s.span : s.rows;
 		dt = s.times[0], dr = s.times[1];
 		EACH(v, vectors) vector[v] = s.vectors[v] < 0 ? Four{} : load(s.weights, s.vectors[v] + column);
 	}
 
-	INLINE Index at(const Stage &s, int order, int row) const { return (Index)(order * s.rows + row) * s.width + column; }
+	INLINE Index at(const Node &s, int order, int row) const { return (Index)(order * s.rows + row) * s.width + column; }
 
-	INLINE void read(const Stage &s, int row) {
+	INLINE void read(const Node &s, int row) {
 		t = s.times[2 + 2 * row], r = s.times[3 + 2 * row];
 		EACH(i, terms) {
 			Four value = s.held[i] > 0 ? load(s.products[i], at(s, 0, row)) : Four{};
@@ -156,7 +156,7 @@ template <class Activation> struct Strip {
 };
 
 // forward adds the vectors to the products, and writes the activation with its tangent.
-template <class Activation> INLINE void forward(const Stage &s) {
+template <class Activation> INLINE void forward(const Node &s) {
 	constexpr int terms = Activation::terms;
 	Strip<Activation> p(s);
 	for (int row = p.from; row < p.to; row++) {
@@ -177,7 +177,7 @@ template <class Activation> INLINE void forward(const Stage &s) {
 
 // backward evaluates the activation again. With h̄ and ḣ̄ for the cotangents of its
 // value and tangent, those of a term's are h̄·slope + ḣ̄·curve and ḣ̄·slope.
-template <class Activation, int orders> INLINE void backward(const Stage &s) {
+template <class Activation, int orders> INLINE void backward(const Node &s) {
 	constexpr int terms = Activation::terms;
 	Strip<Activation> p(s);
 	if (p.from >= s.rows) return;
@@ -208,15 +208,15 @@ template <class Activation, int orders> INLINE void backward(const Stage &s) {
 	}
 }
 
-#define STAGE_KERNELS(Activation)                                         \
-	KERNEL forward##Activation(Stage s) { forward<Activation>(s); }       \
-	KERNEL backward##Activation(Stage s) { backward<Activation, 1>(s); }  \
-	KERNEL backwardBoth##Activation(Stage s) { backward<Activation, 2>(s); }
+#define NODE_KERNELS(Activation)                                         \
+	KERNEL forward##Activation(Node s) { forward<Activation>(s); }       \
+	KERNEL backward##Activation(Node s) { backward<Activation, 1>(s); }  \
+	KERNEL backwardBoth##Activation(Node s) { backward<Activation, 2>(s); }
 
-STAGE_KERNELS(Identity)
-STAGE_KERNELS(Softplus)
-STAGE_KERNELS(SiLU)
-STAGE_KERNELS(Gated)
+NODE_KERNELS(Identity)
+NODE_KERNELS(Softplus)
+NODE_KERNELS(SiLU)
+NODE_KERNELS(Gated)
 
 struct Columns {
 	void *sums;

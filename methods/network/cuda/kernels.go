@@ -12,7 +12,7 @@ var source string
 
 type pointer = nvidia.Pointer
 
-// The vectors of a stage.
+// The vectors of a node.
 const (
 	bias = iota
 	byT
@@ -24,7 +24,7 @@ const (
 
 // The kernels' arguments. kernels.cu explains their fields.
 
-type stageArgument struct {
+type nodeArgument struct {
 	products, pulled                            [3]pointer
 	result, cotangent, times, weights, partials pointer
 

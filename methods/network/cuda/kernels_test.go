@@ -22,7 +22,7 @@ func TestTheEmulatorIsThere(t *testing.T) {
 func TestArgumentsAgreeWithTheKernels(t *testing.T) {
 	var checks strings.Builder
 	for name, argument := range map[string]any{
-		"Stage": stageArgument{}, "Columns": columnsArgument{}, "Slots": slotsArgument{}, "Operations": operationsArgument{}, "Rounding": roundingArgument{},
+		"Node": nodeArgument{}, "Columns": columnsArgument{}, "Slots": slotsArgument{}, "Operations": operationsArgument{}, "Rounding": roundingArgument{},
 	} {
 		twin := reflect.TypeOf(argument)
 		fmt.Fprintf(&checks, "static_assert(sizeof(%s) == %d);\n", name, twin.Size())

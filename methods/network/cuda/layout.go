@@ -8,16 +8,16 @@ import (
 // A layout is a network as the device holds it. Widths are padded with zeros, which
 // stay zero, so that every row is aligned. A part holds all the vectors, then the matrices.
 type layout struct {
-	input, output *stage
-	stages        []*stage // in the order of the forward pass, without the input
+	input, output *node
+	nodes         []*node // in the order of the forward pass, without the input
 	spans         []span
 	matrices      []int // the offsets of the hidden ones
 	vectors, size int   // numbers in a part: its vectors, and all
 }
 
-// A stage is an activation of some vectors and of up to three linear maps. The
-// units of all the layers' gates of t are one stage without a map, and so are those of r.
-type stage struct {
+// A node is an activation of some vectors and of up to three linear maps. The
+// units of all the layers' gates of t are one node without a map, and so are those of r.
+type node struct {
 	activation   network.Activation // whose name kernels.cu has too
 	width        int
 	period, live int // of each period of columns, those from live on are set to zero
@@ -30,7 +30,7 @@ type stage struct {
 	cotangent pointer // of its result
 }
 
-// A frame is where a pass puts a stage's numbers.
+// A frame is where a pass puts a node's numbers.
 type frame struct {
 	products [3]pointer
 	result   pointer
@@ -42,9 +42,9 @@ const (
 	kept           // for Backward
 )
 
-// A dense is a linear map of some columns of a stage. Its weights have a row for each output.
+// A dense is a linear map of some columns of a node. Its weights have a row for each output.
 type dense struct {
-	from            *stage
+	from            *node
 	column, columns int
 	offset          int // in each part
 	arithmetic      nvidia.Arithmetic
@@ -61,9 +61,9 @@ func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 // padded is a width whose rows are aligned even in bfloat16.
 func padded(width int) int { return roundUp(width, nvidia.Alignment/2) }
 
-func newStage(activation network.Activation, width int) *stage {
+func newNode(activation network.Activation, width int) *node {
 	width = padded(width)
-	return &stage{activation: activation, width: width, period: width, live: width, vectors: [...]int32{-1, -1, -1, -1, -1}}
+	return &node{activation: activation, width: width, period: width, live: width, vectors: [...]int32{-1, -1, -1, -1, -1}}
 }
 
 // activations are those that kernels.cu has for a layer.
@@ -72,11 +72,11 @@ var activations = []network.Activation{network.Identity, network.SiLU, network.G
 // newLayout keeps the first layer's product in float32, where rounding would move the points.
 func newLayout(a network.Architecture, arithmetic nvidia.Arithmetic) layout {
 	d := a.Describe()
-	l := layout{input: newStage("", a.Inputs+d.Labels.Size/a.Width)} // labels are one-hot
+	l := layout{input: newNode("", a.Inputs+d.Labels.Size/a.Width)} // labels are one-hot
 	hidden := d.Layers[:a.Layers-1]
 	for g, first := range hidden[0].Gates {
 		units := padded(first.Hidden.Out)
-		s := newStage(network.Softplus, units*len(hidden))
+		s := newNode(network.Softplus, units*len(hidden))
 		s.period, s.live, s.time = units, first.Hidden.Out, byT+g
 		var biases, weights []network.Tensor
 		for _, layer := range hidden {
@@ -84,22 +84,22 @@ func newLayout(a network.Architecture, arithmetic nvidia.Arithmetic) layout {
 		}
 		l.place(s, bias, biases...)
 		l.place(s, s.time, weights...)
-		l.stages = append(l.stages, s)
+		l.nodes = append(l.nodes, s)
 	}
-	gates := l.stages
+	gates := l.nodes
 	for _, layer := range d.Layers {
-		l.output = newStage(layer.Activation, layer.Out)
+		l.output = newNode(layer.Activation, layer.Out)
 		for g, gate := range layer.Gates {
 			l.place(l.output, gateT+g, gate.Output.Bias)
 		}
 		l.place(l.output, bias, layer.Bias)
 		l.place(l.output, byT, layer.T)
 		l.place(l.output, byR, layer.R)
-		l.stages = append(l.stages, l.output)
+		l.nodes = append(l.nodes, l.output)
 	}
 	l.vectors = l.size
 
-	layers := l.stages[len(gates):]
+	layers := l.nodes[len(gates):]
 	first := l.link(l.input, 0, layers[0], d.Layers[0].Weight, nvidia.Float32)
 	if a.Labels > 0 {
 		l.spans = append(l.spans, span{d.Labels, first.offset + a.Inputs, 1, first.columns})
@@ -116,8 +116,8 @@ func newLayout(a network.Architecture, arithmetic nvidia.Arithmetic) layout {
 	return l
 }
 
-// place makes one of a stage's vectors from a tensor for each period.
-func (l *layout) place(s *stage, vector int, tensors ...network.Tensor) {
+// place makes one of a node's vectors from a tensor for each period.
+func (l *layout) place(s *node, vector int, tensors ...network.Tensor) {
 	s.vectors[vector] = int32(l.size)
 	for _, tensor := range tensors {
 		l.spans = append(l.spans, span{tensor, l.size, 0, 1})
@@ -125,8 +125,8 @@ func (l *layout) place(s *stage, vector int, tensors ...network.Tensor) {
 	}
 }
 
-// link adds a map of one period of a stage's columns.
-func (l *layout) link(from *stage, column int, to *stage, weight network.Tensor, arithmetic nvidia.Arithmetic) dense {
+// link adds a map of one period of a node's columns.
+func (l *layout) link(from *node, column int, to *node, weight network.Tensor, arithmetic nvidia.Arithmetic) dense {
 	const cacheLine = 64 // elements, in bfloat16
 	d := dense{from, column, from.period, roundUp(l.size, cacheLine), arithmetic}
 	from.half, to.terms = arithmetic == nvidia.BFloat16, append(to.terms, d)

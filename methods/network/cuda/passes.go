@@ -28,7 +28,7 @@ func (p pass) frame() int {
 	return kept
 }
 
-func (p pass) ordersOf(s *stage) int {
+func (p pass) ordersOf(s *node) int {
 	if p.still[s.time] {
 		return 1
 	}
@@ -58,7 +58,7 @@ func (e *engine) Forward(out, dout []float64, in network.Input, keep network.Kee
 	e.do(func() {
 		e.stream.Repeat(p, func() {
 			e.stream.Upload(e.input.frames[p.frame()].result, inputs)
-			for _, s := range e.stages {
+			for _, s := range e.nodes {
 				e.forward(s, p)
 			}
 			e.stream.Download(outputs, e.output.frames[p.frame()].result)
@@ -118,7 +118,7 @@ func gather(dst []float64, columns int, matrix []float32, width, rows int) {
 	}
 }
 
-func (e *engine) forward(s *stage, p pass) {
+func (e *engine) forward(s *node, p pass) {
 	for i, d := range s.terms {
 		rows := p.ordersOf(d.from) * p.rows
 		e.stream.Multiply(nvidia.Product{
@@ -149,7 +149,7 @@ func (e *engine) Backward(slot network.Slot, cot, dcot []float64) {
 	e.do(func() {
 		e.stream.Repeat(b, func() {
 			e.stream.Upload(e.output.cotangent, seeds)
-			for _, s := range slices.Backward(e.stages) {
+			for _, s := range slices.Backward(e.nodes) {
 				e.backward(s, b)
 			}
 			sums := columnsArgument{e.gradient(slot), e.partials, int32(b.spans()), int32(e.vectors)}
@@ -158,8 +158,8 @@ func (e *engine) Backward(slot network.Slot, cot, dcot []float64) {
 	})
 }
 
-// backward takes a stage's cotangent to its maps' gradients and to their inputs' cotangents.
-func (e *engine) backward(s *stage, b pullback) {
+// backward takes a node's cotangent to its maps' gradients and to their inputs' cotangents.
+func (e *engine) backward(s *node, b pullback) {
 	e.launch([]string{"backward", "backwardBoth"}[b.orders-1], s, b.pass, b.orders)
 	rows := b.orders * b.rows
 	for i, d := range s.terms {
@@ -173,8 +173,8 @@ func (e *engine) backward(s *stage, b pullback) {
 	}
 }
 
-// launch runs one of a stage's kernels on so many orders.
-func (e *engine) launch(kernel string, s *stage, p pass, orders int) {
+// launch runs one of a node's kernels on so many orders.
+func (e *engine) launch(kernel string, s *node, p pass, orders int) {
 	flag := func(on bool) int32 {
 		if on {
 			return 1
@@ -182,7 +182,7 @@ func (e *engine) launch(kernel string, s *stage, p pass, orders int) {
 		return 0
 	}
 	f := s.frames[p.frame()]
-	argument := stageArgument{
+	argument := nodeArgument{
 		products: f.products, result: f.result, cotangent: s.cotangent, halfResult: flag(s.half),
 		times:   e.input.frames[p.frame()].result + pointer(4*p.orders*p.rows*e.input.width),
 		weights: e.parts[network.Weights], vectors: s.vectors, partials: e.partials, stride: int32(e.vectors),
@@ -196,11 +196,11 @@ func (e *engine) launch(kernel string, s *stage, p pass, orders int) {
 	nvidia.Launch(e.stream, kernel+string(s.activation), p.spans()*s.width/4, &argument)
 }
 
-func (s *stage) matrix(data pointer, rows int) nvidia.Matrix {
+func (s *node) matrix(data pointer, rows int) nvidia.Matrix {
 	return nvidia.Matrix{Data: data, Rows: rows, Columns: s.width, Stride: s.width}
 }
 
-// columnsOf is the map's columns of a matrix of its source stage, whose elements have so many bytes.
+// columnsOf is the map's columns of a matrix of its source node, whose elements have so many bytes.
 func (d dense) columnsOf(data pointer, bytes, rows int) nvidia.Matrix {
 	return nvidia.Matrix{Data: data + pointer(bytes*d.column), Rows: rows, Columns: d.columns, Stride: d.from.width}
 }
@@ -210,11 +210,11 @@ func (d dense) input(p pass, rows int) nvidia.Matrix {
 }
 
 // within is the map's matrix in a part whose elements have so many bytes.
-func (d dense) within(part pointer, bytes int, to *stage) nvidia.Matrix {
+func (d dense) within(part pointer, bytes int, to *node) nvidia.Matrix {
 	return nvidia.Matrix{Data: part + pointer(bytes*d.offset), Rows: to.width, Columns: d.columns, Stride: d.columns}
 }
 
-func (e *engine) weightsOf(d dense, to *stage) nvidia.Matrix {
+func (e *engine) weightsOf(d dense, to *node) nvidia.Matrix {
 	if d.arithmetic == nvidia.BFloat16 {
 		return d.within(e.halves, 2, to)
 	}

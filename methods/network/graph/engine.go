@@ -61,7 +61,7 @@ func newEngine(a network.Architecture, options network.Options) (network.Engine,
 	if _, err := hardware(options.Precision); err != nil {
 		return nil, err
 	}
-	if err := a.Within("gorgonia", slices.Collect(maps.Keys(activations))...); err != nil {
+	if err := a.SupportedBy("gorgonia", slices.Collect(maps.Keys(activations))...); err != nil {
 		return nil, err
 	}
 	e := &engine{architecture: a, tensors: a.Tensors()}

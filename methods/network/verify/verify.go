@@ -35,11 +35,12 @@ func (c Check) String() string {
 // bits, and sums over hundreds of terms in several layers cost about ten of them.
 // bfloat16 starts from 8 bits, but rounds only the factors of matrix products,
 // and so not in AdamW. TF32 has three bits more, less one where a card truncates.
+// Muon takes TF32 at worst.
 func Tolerance(c Check, precision string) float64 {
 	switch {
-	case c != AdamW && precision == "bfloat16":
+	case c < AdamW && precision == "bfloat16":
 		return 1.0 / 16
-	case c != AdamW && precision == "TF32":
+	case c != AdamW && precision != "float32":
 		return 1.0 / 64
 	}
 	return 1e-4

@@ -22,9 +22,9 @@ template <class Argument> CUfunc_st entry(void (*kernel)(Argument)) {
 }
 
 #define ENTRY(name) {#name, entry(kernels::name)}
-#define STAGE_ENTRIES(A) ENTRY(forward##A), ENTRY(backward##A), ENTRY(backwardBoth##A)
+#define NODE_ENTRIES(A) ENTRY(forward##A), ENTRY(backward##A), ENTRY(backwardBoth##A)
 static std::map<std::string, CUfunc_st> functions = {
-	STAGE_ENTRIES(Identity), STAGE_ENTRIES(Softplus), STAGE_ENTRIES(SiLU), STAGE_ENTRIES(Gated),
+	NODE_ENTRIES(Identity), NODE_ENTRIES(Softplus), NODE_ENTRIES(SiLU), NODE_ENTRIES(Gated),
 	ENTRY(addColumns), ENTRY(foldColumns), ENTRY(innerProducts), ENTRY(operate), ENTRY(halve),
 };
 

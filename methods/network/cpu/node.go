@@ -5,9 +5,9 @@ import (
 	"github.com/rmfbench/rmfbench/methods/network"
 )
 
-// A stage is an activation of one or three linear maps. Inputs are stages
+// A node is an activation of one or three linear maps. Inputs are nodes
 // without maps, and the output is one without an activation.
-type stage struct {
+type node struct {
 	width      int
 	terms      []*dense
 	activation *kernel.Activation
@@ -15,13 +15,13 @@ type stage struct {
 	// extra is how many of the columns 1, t and r follow its own.
 	extra int
 	// time is the input that a gate's units depend on alone, and nil elsewhere.
-	time *stage
+	time *node
 
 	// What Backward needs.
 	kept         [orders]operand
 	slope, curve kernel.Terms
 
-	passing *[orders]operand // for what nobody keeps; stages two phases apart share it
+	passing *[orders]operand // for what nobody keeps; nodes two phases apart share it
 	now     [orders]*operand // where the current pass puts its results
 	still   bool             // the current pass leaves out its tangent, which is zero
 }
@@ -32,7 +32,7 @@ type operand struct{ plain, paired []float32 }
 // A dense is a linear map. Its weights are a matrix with a row for each column
 // of its input, so the last rows are the bias and the vectors of t and r.
 type dense struct {
-	in     *stage
+	in     *node
 	width  int
 	half   bool
 	rows   int // padding included
@@ -51,11 +51,11 @@ type span struct {
 	transposed bool
 }
 
-// hidden says whether Backward must go on through the stage.
-func (s *stage) hidden() bool { return s.terms != nil }
+// hidden says whether Backward must go on through the node.
+func (s *node) hidden() bool { return s.terms != nil }
 
-// columns counts the stage's own columns, the extra ones and the zeros after them.
-func (s *stage) columns() int { return roundUp(s.width+s.extra, kernel.RowUnit) }
+// columns counts the node's own columns, the extra ones and the zeros after them.
+func (s *node) columns() int { return roundUp(s.width+s.extra, kernel.RowUnit) }
 
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
@@ -66,7 +66,7 @@ func (e *engine) strips(columns int) int { return roundUp(columns, e.Lanes) / e.
 func (e *engine) build(half bool) {
 	description := e.arch.Describe()
 	// link adds a map, with a vector for each of its input's extra columns.
-	link := func(from, to *stage, m network.Affine, timeVectors ...network.Tensor) *dense {
+	link := func(from, to *node, m network.Affine, timeVectors ...network.Tensor) *dense {
 		d := &dense{in: from, width: m.Out, half: half && from.hidden(), rows: from.columns(), offset: e.size}
 		d.spans = []span{{m.Weight, 0, true}, {m.Bias, from.width, false}}
 		for i, vector := range timeVectors {
@@ -78,11 +78,11 @@ func (e *engine) build(half bool) {
 		return d
 	}
 	labels := description.Labels.Size / e.arch.Width // one-hot columns
-	e.input = &stage{width: e.arch.Inputs + labels, extra: 3, passing: new([orders]operand)}
-	e.phases = make([][]*stage, e.arch.Layers+1)
+	e.input = &node{width: e.arch.Inputs + labels, extra: 3, passing: new([orders]operand)}
+	e.phases = make([][]*node, e.arch.Layers+1)
 	previous := e.input
 	for i, layer := range description.Layers {
-		s := &stage{width: layer.Out, activation: activations(e.kernels)[layer.Activation]}
+		s := &node{width: layer.Out, activation: activations(e.kernels)[layer.Activation]}
 		d := link(previous, s, layer.Affine, layer.T, layer.R)
 		if i < e.arch.Layers-1 {
 			s.extra = 3
@@ -90,12 +90,12 @@ func (e *engine) build(half bool) {
 				e.matrices = append(e.matrices, d)
 			}
 		}
-		e.phases[i+1] = []*stage{s}
+		e.phases[i+1] = []*node{s}
 		for g, gate := range layer.Gates {
 			if g == len(e.times) {
-				e.times = append(e.times, &stage{width: 1, extra: 1, passing: new([orders]operand)})
+				e.times = append(e.times, &node{width: 1, extra: 1, passing: new([orders]operand)})
 			}
-			units := &stage{width: gate.Hidden.Out, extra: 1, activation: &e.Softplus, time: e.times[g]}
+			units := &node{width: gate.Hidden.Out, extra: 1, activation: &e.Softplus, time: e.times[g]}
 			link(units.time, units, gate.Hidden)
 			link(units, s, gate.Output)
 			e.phases[i] = append(e.phases[i], units)
@@ -109,7 +109,7 @@ func (e *engine) build(half bool) {
 }
 
 // share hands out the buffers that live only from one phase to the next. The output
-// has its own: a row of it lies where other threads' rows of a bfloat16 stage do.
+// has its own: a row of it lies where other threads' rows of a bfloat16 node do.
 func (e *engine) share() {
 	var passing [2][3][orders]operand
 	for p, phase := range e.phases {
