@@ -7,7 +7,6 @@ import (
 
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/distances"
-	"github.com/rmfbench/rmfbench/internal/kernel/pairs"
 	"github.com/rmfbench/rmfbench/internal/parallel"
 	"github.com/rmfbench/rmfbench/internal/stream"
 )
@@ -94,15 +93,12 @@ func (t *target) noise(w parallel.Workers) values {
 	return t.drawnFrom(w, t.sourceOf(w, prior(t.Manifold, 8*most, rng), most))
 }
 
-// repeated is the MMD of a set that repeats one point. In float32 a kernel jumps by up
-// to 4e-7 at 0, which on a town's data is more than the whole square. So the set's own
-// term is the kernel's limit there, and the jump cancels as it does for other sets.
+// repeated is the MMD of a set that repeats one point. No sum over many rows averages
+// its float32 rounding away, and on a town's data that is more than the whole square.
+// So it is the least that the square can be, lest rounding hide that a kernel is blind.
 func (t *target) repeated(w parallel.Workers, x []float64) values {
-	var limit rowSums
-	t.add(&limit, slices.Repeat([]float32{1e-20}, pairs.Rows))
-	self := limit.row(0)
-	self[marginal] = 1
-	return self.plus(1, t.own(w)).plus(-2, t.between(w, t.Pack(x), t.held)).roots()
+	const rounding = 1e-6
+	return ones.times(1-rounding).plus(1, t.own(w)).plus(-2, t.between(w, t.Pack(x), t.held)).roots()
 }
 
 // expected is the mean MMD of sets from a source, given the mean kernel between that

@@ -17,9 +17,11 @@ import (
 var ErrUnsolved = errors.New("the model's flow is not finite, or too stiff to solve")
 
 const (
-	tolerance       = 1e-5 // of one step, both absolute and relative
-	probedTolerance = 1e-5
-	firstStep       = 0.01
+	// The error allowed in one step, both absolute and relative. It leaves a mean NLL
+	// good to 1e-4, or to 2e-3 beside the far larger error of estimated divergences.
+	tolerance, probedTolerance = 3e-5, 1e-4
+	firstStep                  = 0.04
+	safety                     = 0.8 // times the step that would just meet the tolerance
 	// A flow is given up as unsolvable when one point takes more tries than this, or
 	// shorter steps than float32 times can tell apart.
 	mostTries    = 2000
@@ -175,7 +177,7 @@ func (s *solver) conclude(p *path) bool {
 	}
 	growth := 0.2
 	if !math.IsNaN(excess) {
-		growth = min(max(0.9*math.Pow(excess, -0.2), 0.2), 5)
+		growth = min(max(safety*math.Pow(excess, -0.2), 0.2), 5)
 	}
 	wanted := growth * p.step
 	p.step = min(wanted, 1-p.time)

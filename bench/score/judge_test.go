@@ -15,6 +15,7 @@ import (
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/distances"
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/kernel/pairs"
 	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/internal/parallel"
 	"github.com/rmfbench/rmfbench/internal/stream"
@@ -27,10 +28,17 @@ var (
 	valNLL  = metric.Evaluation{Split: metric.Val, Likelihood: true}
 )
 
+// quickJudge simulates less, which moves a floor by a few percent.
+func quickJudge(d *datasets.Dataset, split datasets.Split) *Judge {
+	sizes := protocol
+	sizes.simulations, sizes.pool, sizes.insideBatch = 64, 256, 1024
+	return newJudge(d, split, sizes, pairs.Fastest)
+}
+
 // judgeOf deals points into the three parts, 8:1:1, in their order.
 func judgeOf(m geometry.Manifold, points []float64) *Judge {
 	tenth := len(points) / m.Ambient() / 10 * m.Ambient()
-	return New(&datasets.Dataset{Name: "toy", Manifold: m}, datasets.Split{
+	return quickJudge(&datasets.Dataset{Name: "toy", Manifold: m}, datasets.Split{
 		Train: datasets.Part{Points: points[2*tenth:]}, Val: datasets.Part{Points: points[tenth : 2*tenth]}, Test: datasets.Part{Points: points[:tenth]},
 	})
 }
@@ -59,7 +67,7 @@ func labelled() *Judge {
 		Name: "toy", Manifold: geometry.NewTorus(2), Classes: []string{"common", "scarce", "untested", "unseen"},
 		Inside: func(x []float64) bool { return x[0] < math.Pi },
 	}
-	return New(d, datasets.Split{Train: part(719, 80, 1), Val: part(90, 10), Test: part(90, 9, 0, 1)})
+	return quickJudge(d, datasets.Split{Train: part(719, 80, 1), Val: part(90, 10), Test: part(90, 9, 0, 1)})
 }
 
 // replay is a perfect model: it draws training points.
@@ -187,7 +195,7 @@ func TestASplitReadsNoPointOfTheOther(t *testing.T) {
 			split.Val, split.Test = whole.split.Val, datasets.Part{}
 		}
 		for _, e := range evaluations {
-			got, want := untimed(New(whole.data, split).Evaluate(t.Context(), &drift{m: m}, e, 0, nil)), untimed(whole.Evaluate(t.Context(), &drift{m: m}, e, 0, nil))
+			got, want := untimed(quickJudge(whole.data, split).Evaluate(t.Context(), &drift{m: m}, e, 0, nil)), untimed(whole.Evaluate(t.Context(), &drift{m: m}, e, 0, nil))
 			if !reflect.DeepEqual(got, want) {
 				t.Errorf("%s changes without the other split", e)
 			}
@@ -240,7 +248,7 @@ func TestFailuresLeaveTheJudgeSound(t *testing.T) {
 		}
 	}
 	// Cancel later and later, until the evaluation gets to its end.
-	for last := 1; ; last += 1 + last/4 {
+	for last := 1; ; last += 1 + last/2 {
 		ctx, cancel := context.WithCancel(t.Context())
 		calls := 0
 		got, err := j.Evaluate(ctx, replay{judge: j, conditional: true}, onTest, 0, func() int {

@@ -20,7 +20,7 @@ func saved(points []float64) (rounded []float64) {
 
 func TestCopiesOfTrainingPointsAreCounted(t *testing.T) {
 	for _, m := range []geometry.Manifold{geometry.NewTorus(1), geometry.NewSphere(3), geometry.NewTorus(40), geometry.SO3{}} {
-		j, fresh := judgeOf(m, clusters(m, 2000, 0.3, 1)), clusters(m, 400, 0.3, 2)
+		j, fresh := judgeOf(m, clusters(m, 1500, 0.3, 1)), clusters(m, 400, 0.3, 2)
 		copied := saved(resample(j.split.Train.Points, m.Ambient(), 400, stream.New(1, "copies")))
 		for share, points := range map[float64][]float64{0: fresh, 0.5: slices.Concat(fresh, copied), 1: copied} {
 			got := must(j.EvaluateSamples(t.Context(), points, onTest, nil)).Metrics

@@ -34,6 +34,15 @@ func TestFloorsOfThePublishedData(t *testing.T) {
 	}
 }
 
+func TestPoorModelsAreSeenOnThePapersData(t *testing.T) {
+	for _, name := range []string{
+		"volcano", "earthquake", "flood", "fire", "general", "glycine", "proline", "prepro", "rna", "swiss-roll", "cone", "fisher", "line",
+	} {
+		seesPoorModels(t, name, published(t, name))
+	}
+	matchesDefinition(t, "volcano", published(t, "volcano"))
+}
+
 // BenchmarkNLL solves Fire's test set on one core, after training by the CPU recipe.
 func BenchmarkNLL(b *testing.B) {
 	j := published(b, "fire")

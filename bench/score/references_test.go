@@ -44,7 +44,6 @@ func TestFloorOfAThinnedTrainingSet(t *testing.T) {
 	for _, m := range []geometry.Manifold{geometry.NewSphere(3), geometry.NewTorus(12)} {
 		train, target := clusters(m, 16000, 0.7, 1), newTarget(m, clusters(m, 1000, 0.7, 2))
 		whole, thinned := floorOf(target, train, len(train)), floorOf(target, train, 2000)
-		t.Log(whole, thinned)
 		for k := range target.count {
 			near(t, nameOf(m)+" "+kernelMetrics[k].Name, thinned[k], whole[k], 0.06*whole[k])
 		}

@@ -1,6 +1,7 @@
 package score
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -58,9 +59,8 @@ func matchesDefinition(t *testing.T, name string, j *Judge) {
 	for _, samples := range [][]float64{j.split.Val.Points, blurred(j.data.Manifold, j.split.Val.Points, spreadOf(j)/2)} {
 		mmd, accuracy := h.scaled.measure(background, j.scaledRates(background), samples)
 		wantMMD, wantAccuracy := scaledDefinition(j.data.Manifold, j.split.Train.Points, samples, j.split.Test.Points)
-		t.Logf("%s: off by %.1e and %.1e", name, mmd.value/wantMMD-1, accuracy.value/wantAccuracy-1)
-		near(t, name+" mmd_scaled", mmd.value, wantMMD, 0.005*wantMMD)
-		near(t, name+" nn_accuracy", accuracy.value, wantAccuracy, 0.002*wantAccuracy)
+		near(t, name+" mmd_scaled", mmd.value, wantMMD, 0.001*wantMMD)
+		near(t, name+" nn_accuracy", accuracy.value, wantAccuracy, 0.001*wantAccuracy)
 	}
 }
 
@@ -113,7 +113,7 @@ func seesPoorModels(t *testing.T, name string, j *Judge) {
 	// Half the modes are those nearer to the first point than the median.
 	rows := slices.Collect(slices.Chunk(j.first(train, 2*n), m.Ambient()))
 	slices.SortStableFunc(rows, func(a, b []float64) int {
-		return int(math.Copysign(1, m.Distance(train[:len(a)], a)-m.Distance(train[:len(a)], b)))
+		return cmp.Compare(m.Distance(train[:len(a)], a), m.Distance(train[:len(a)], b))
 	})
 	half := j.gather(slices.Concat(rows...), rng.Perm(len(rows)/2))
 
@@ -142,8 +142,8 @@ func TestPoorModelsAreSeenAtAnyScale(t *testing.T) {
 }
 
 func TestFreshDrawsScoreTheFloor(t *testing.T) {
-	// 2,500 test points are more than a set holds.
-	for m, n := range map[geometry.Manifold]int{geometry.NewSphere(3): 25_000, geometry.NewTorus(20): 3000} {
+	// 2,200 test points are more than a set holds.
+	for m, n := range map[geometry.Manifold]int{geometry.NewSphere(3): 22_000, geometry.NewTorus(20): 3000} {
 		j := judgeOf(m, clusters(m, n, 0.5, 1))
 		got := must(j.EvaluateSamples(t.Context(), clusters(m, j.NeededOn(metric.Test), 0.5, 2), onTest, nil)).Metrics
 		near(t, nameOf(m)+" mmd_scaled", got["mmd_scaled"], got["mmd_scaled_floor"], 0.15*got["mmd_scaled_floor"]) // 3 standard errors

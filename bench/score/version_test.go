@@ -4,7 +4,7 @@ import "testing"
 
 // The same test runs on every architecture. Update it with a change that moves scores.
 func TestVersionIsTheSameEverywhere(t *testing.T) {
-	if got := Version(); got != "2-96060630cb08" {
+	if got := Version(); got != "2-21979177e364" {
 		t.Errorf("the version is %s", got)
 	}
 }

@@ -35,8 +35,8 @@ func Fit(ctx context.Context, space geometry.Manifold, points []float64, count i
 	mixture := New(space, parameters)
 	for range rounds {
 		p := mixture.Pair(ctx, some)
-		for i := 0; i < updates && ctx.Err() == nil; i++ {
-			p.update(spread)
+		for range updates {
+			p.update(ctx, spread)
 		}
 		mixture = p.Mixture
 	}
@@ -78,13 +78,16 @@ type moments struct {
 }
 
 // update takes one step of expectation-maximisation among each point's candidates.
-func (p *Pairing) update(spread float64) {
+func (p *Pairing) update(ctx context.Context, spread float64) {
 	dim := len(p.z)
 	sums, coordinates := make([]moments, len(p.logs)), make([]float64, candidates*dim)
 	for k := range sums {
 		sums[k] = moments{first: make([]float64, dim), second: make([]float64, dim*dim)}
 	}
 	for i := range p.owners {
+		if ctx.Err() != nil {
+			return
+		}
 		owners := p.owners[i][:min(candidates, len(sums))]
 		for slot, o := range owners {
 			owners[slot].share = p.logTerm(o.component, p.point(i))
