@@ -24,7 +24,7 @@ func sizeCell(d store.Data) Cell {
 // measure is a score's statistic with its caveats. If it has a number, print gives it its text.
 func measure(score summary.Score) Cell {
 	c, m, stat := score.Cell.For(score.Metric), score.Metric, score.Stat()
-	cell := Cell{Text: Absent, Diverged: len(c.Diverged), Missing: c.Missing}
+	cell := Cell{Text: Absent, Variant: c.Variant, Diverged: len(c.Diverged), Missing: c.Missing}
 	note := func(format string, args ...any) { cell.Notes = append(cell.Notes, fmt.Sprintf(format, args...)) }
 	seeds := words.Count(c.Seeds(), "seed")
 	if stat.N > 0 {
@@ -56,12 +56,12 @@ func measure(score summary.Score) Cell {
 	case c.Outside && stat.N > 0:
 		note("Over %s.", words.Count(stat.N, "sample file"))
 	}
-	rival, rivals := "setting", "the grid's other settings"
-	if c.Tuned {
-		rival, rivals = "trial", "the tuning"
+	rivals, choice := "the grid's other settings", fmt.Sprintf("%s, chosen by %s among %d settings.", c.Variant, c.ChosenBy, c.Variants)
+	if c.Tuned { // nearly every cell has other settings, too many for footnotes
+		rivals, choice = "the tuning", fmt.Sprintf("The best of %d trials by %s; bench winners gives its settings.", c.Variants, c.ChosenBy)
 	}
 	if c.Variants > 1 && stat.N > 0 {
-		note("%s, chosen by %s among %s.", cmp.Or(c.Variant, "The defaults"), c.ChosenBy, words.Count(c.Variants, rival))
+		note("%s", choice)
 		if c.RivalsMissing > 0 {
 			note("Runs of %s are missing, so the choice may change.", rivals)
 		}

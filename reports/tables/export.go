@@ -23,6 +23,7 @@ type record struct {
 	Diverged  int          `json:"diverged,omitempty"`
 	Missing   int          `json:"missing,omitempty"`
 	Collapsed int          `json:"collapsed,omitempty"`
+	Variant   string       `json:"variant,omitempty"`
 	Rank      Rank         `json:"rank,omitempty"`
 	Paper     string       `json:"paper,omitempty"`
 	Notes     []string     `json:"notes,omitempty"` // the cell's, its row's and its column's
@@ -34,8 +35,8 @@ func records(t Table) []record {
 		for i := 1; i < len(row.Cells); i++ {
 			c, name, column := row.Cells[i], row.Cells[0], t.Header[i]
 			r := record{
-				Row: name.Text, Column: column.Text, Text: c.Text, Diverged: c.Diverged, Missing: c.Missing, Collapsed: c.Collapsed, Rank: c.Rank, Paper: c.Paper,
-				Notes: slices.Concat(c.Notes, name.Notes, column.Notes),
+				Row: name.Text, Column: column.Text, Text: c.Text, Diverged: c.Diverged, Missing: c.Missing, Collapsed: c.Collapsed,
+				Variant: c.Variant, Rank: c.Rank, Paper: c.Paper, Notes: slices.Concat(c.Notes, name.Notes, column.Notes),
 			}
 			if s := c.Stat; s != nil && s.N > 0 {
 				r.Mean, r.N = new(store.Float(s.Mean)), s.N
@@ -94,12 +95,12 @@ func tidy(tables []Table) [][]string {
 		}
 		return x.String()
 	}
-	lines := [][]string{{"table", "row", "column", "mean", "sd", "n", "diverged", "missing", "rank", "paper", "text", "notes", "source", "collapsed"}}
+	lines := [][]string{{"table", "row", "column", "mean", "sd", "n", "diverged", "missing", "rank", "paper", "text", "notes", "source", "collapsed", "variant"}}
 	for _, t := range tables {
 		for _, r := range records(t) {
 			lines = append(lines, []string{
 				t.ID, r.Row, r.Column, float(r.Mean), float(r.SD), strconv.Itoa(r.N), strconv.Itoa(r.Diverged), strconv.Itoa(r.Missing),
-				strconv.Itoa(int(r.Rank)), r.Paper, r.Text, strings.Join(r.Notes, " "), t.Source, strconv.Itoa(r.Collapsed),
+				strconv.Itoa(int(r.Rank)), r.Paper, r.Text, strings.Join(r.Notes, " "), t.Source, strconv.Itoa(r.Collapsed), r.Variant,
 			})
 		}
 	}

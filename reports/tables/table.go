@@ -53,6 +53,7 @@ type Cell struct {
 	Diverged  int           // seeds that Stat leaves out,
 	Missing   int           // for either reason
 	Collapsed int           // seeds in Stat that ended at noise level
+	Variant   string        // the setting that validation chose
 	Rank      Rank
 	Paper     string   // the published figure, which is printed in a column of its own
 	Notes     []string // caveats, printed as footnotes; equal ones share a mark
