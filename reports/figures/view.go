@@ -36,6 +36,7 @@ type view struct {
 	panels  func(clouds ...cloud) []panel
 }
 
+// OnEarth reports whether a dataset is drawn on the world map.
 func OnEarth(d store.Data) bool { return d.Manifold == "sphere" && d.Coords == "latlon" }
 
 // viewOf picks the view that fits a dataset. A manifold without one of its own is

@@ -97,14 +97,14 @@ func (d Detail) overview() tables.Table {
 }
 
 func (d Detail) metrics() tables.Table {
-	t := tables.Table{Title: "Metrics", Header: tables.Texts("metric", "value", "floor", "noise")}
+	t := tables.Table{Title: "Metrics", Header: tables.Texts("metric", "value", "floor", "noise", "centre")}
 	for _, name := range slices.Sorted(maps.Keys(d.run.Metrics)) {
 		m := metric.Parse(name)
 		model := m
 		model.Reference = metric.Model
 		if _, beside := model.In(d.run.Metrics); !beside || m == model {
 			columns := []Column{measured(name)}
-			for _, reference := range []metric.Reference{metric.Floor, metric.Noise} {
+			for _, reference := range []metric.Reference{metric.Floor, metric.Noise, metric.Centre} {
 				columns = append(columns, measured(m.Of(reference).String()))
 			}
 			t.AddText(append([]string{name}, texts(&d.run, columns, rounded)...)...)

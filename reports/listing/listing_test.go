@@ -113,3 +113,16 @@ func TestTextCannotSteerATerminal(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestValidationComesFirstWhereSettingsCompete(t *testing.T) {
+	for want, spec := range map[string]storetest.Spec{
+		"status steps seconds mmd mmd_fine":                                         {},
+		"status steps seconds train.lr val_mmd val_mmd_fine mmd mmd_fine":           {Variants: []string{"a", "b"}},
+		"status trial steps seconds train.lr val_mmd_scaled val_mmd mmd_scaled mmd": {Variants: []string{"a", "b"}, Tuned: true, Metrics: []string{"val_mmd_scaled"}},
+	} {
+		spec.Edit = func(e *store.Entry, r *store.Run, _ store.Curves) { r.Settings["train.lr"] = e.Variant }
+		st := storetest.Open(t)
+		storetest.Fill(t, st, spec)
+		equal(t, "columns", strings.Join(namesOf(Brief(must(st.Runs(store.Filter{}))))[5:], " "), want)
+	}
+}

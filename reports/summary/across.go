@@ -1,7 +1,7 @@
 package summary
 
 import (
-	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -27,47 +27,66 @@ func (s *Summary) Across(m metric.Metric) (rows []Overall, data []store.Data) {
 			data = append(data, d)
 		}
 	}
-	var ratios [][][]float64 // by row, dataset and seed
+	ratios := make([][][]float64, len(data)) // by dataset, row and seed
 	for _, row := range s.Rows() {
 		if own := s.ratios(row, data, m); own != nil {
-			rows, ratios = append(rows, Overall{Row: row}), append(ratios, own)
+			rows = append(rows, Overall{Row: row})
+			for d := range data {
+				ratios[d] = append(ratios[d], own[d])
+			}
 		}
 	}
 	const draws = 1000
-	rng := stream.New(0, "bootstrap")
-	ranks, means := make([][]float64, len(rows)), make([][]float64, len(rows))
-	for draw := range draws + 1 { // the first is the estimate itself
-		for i := range rows {
-			ranks[i], means[i] = append(ranks[i], 0), append(means[i], 1)
+	rng, drawn := stream.New(0, "bootstrap"), make([][][]float64, draws)
+	for k := range drawn {
+		for range ratios {
+			drawn[k] = append(drawn[k], resampledMeans(ratios[rng.IntN(len(ratios))], rng.Rand))
 		}
-		for dataset := range data {
-			var picks []float64
-			if draw > 0 {
-				dataset = rng.IntN(len(data))
-			}
-			scores := make([]float64, len(rows))
-			for i := range rows {
-				seeds := ratios[i][dataset]
-				for j := range seeds {
-					if draw > 0 {
-						if j == len(picks) {
-							picks = append(picks, rng.Float64())
-						}
-						j = int(picks[j] * float64(len(seeds)))
-					}
-					scores[i] += seeds[j] / float64(len(seeds))
-				}
-			}
-			for i, score := range scores {
-				ranks[i][draw] += rank(score, scores) / float64(len(data))
-				means[i][draw] *= math.Pow(score, 1/float64(len(data)))
-			}
-		}
+	}
+	var means [][]float64
+	for _, dataset := range ratios {
+		means = append(means, resampledMeans(dataset, nil))
 	}
 	for i := range rows {
-		rows[i].Rank, rows[i].Ratio = percentiles(ranks[i][0], ranks[i][1:]), percentiles(means[i][0], means[i][1:])
+		rows[i].Rank = bootstrap(means, drawn, func(scores []float64) float64 { return rank(scores[i], scores) }, stat.Mean)
+		rows[i].Ratio = bootstrap(means, drawn, func(scores []float64) float64 { return scores[i] }, stat.GeometricMean)
 	}
 	return rows, data
+}
+
+// resampledMeans gives each row's mean over seeds that are drawn alike for all rows, or without rng over its own.
+func resampledMeans(rows [][]float64, rng *rand.Rand) []float64 {
+	var picks []float64
+	means := make([]float64, len(rows))
+	for i, seeds := range rows {
+		for j := range seeds {
+			if rng != nil {
+				if j == len(picks) {
+					picks = append(picks, rng.Float64())
+				}
+				j = int(picks[j] * float64(len(seeds)))
+			}
+			means[i] += seeds[j] / float64(len(seeds))
+		}
+	}
+	return means
+}
+
+// bootstrap averages a value of each dataset's scores, and gives that average's percentiles over the draws.
+func bootstrap(observed [][]float64, drawn [][][]float64, value func(scores []float64) float64, average func(x, weights []float64) float64) Interval {
+	of := func(datasets [][]float64) float64 {
+		values := make([]float64, len(datasets))
+		for d, scores := range datasets {
+			values[d] = value(scores)
+		}
+		return average(values, nil)
+	}
+	all := make([]float64, len(drawn))
+	for k, datasets := range drawn {
+		all[k] = of(datasets)
+	}
+	slices.Sort(all)
+	return Interval{of(observed), stat.Quantile((1-Confidence)/2, stat.Empirical, all, nil), stat.Quantile((1+Confidence)/2, stat.Empirical, all, nil)}
 }
 
 // ratios gives a row's scores over the floors of their own splits, or nil if it lacks a rank somewhere.
@@ -96,9 +115,4 @@ func rank(score float64, among []float64) float64 {
 		}
 	}
 	return place
-}
-
-func percentiles(estimate float64, draws []float64) Interval {
-	slices.Sort(draws)
-	return Interval{estimate, stat.Quantile((1-Confidence)/2, stat.Empirical, draws, nil), stat.Quantile((1+Confidence)/2, stat.Empirical, draws, nil)}
 }

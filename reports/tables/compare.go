@@ -54,15 +54,15 @@ func Contrasts(c summary.Comparison, differences []summary.Difference) []Contras
 	for _, d := range differences {
 		all = append(all, Contrast{
 			d.A.Cell.Dataset, d.B.Metric.String(), side(c.A, d.A), side(c.B, d.B), store.Float(d.Estimate), store.Float(d.Low), store.Float(d.High),
-			summary.Confidence, store.Float(d.P), d.Pairs, d.TestSet, d.Outcome, verdict(d, c.Sides),
+			summary.Confidence, store.Float(d.P), d.Pairs, d.TestSet, d.Outcome, verdict(c, d),
 		})
 	}
 	return all
 }
 
-// verdict puts an outcome in words, with the names that sides gives to A and B.
-func verdict(d summary.Difference, sides func(summary.Difference) (a, b string)) string {
-	a, b := sides(d)
+// verdict puts an outcome in words.
+func verdict(c summary.Comparison, d summary.Difference) string {
+	a, b := c.Sides(d)
 	switch direction := d.B.Metric.Direction(); {
 	case d.Outcome == summary.TooFewSeeds:
 		return "too few seeds to tell"
@@ -82,10 +82,10 @@ func verdict(d summary.Difference, sides func(summary.Difference) (a, b string))
 
 // Verdicts has a row for each judged difference, which ends with the verdict.
 func Verdicts(title string, differences []summary.Difference, sweeps ...*summary.Summary) Table {
-	return verdicts(title, differences, summary.Difference.Labels, "A", "B", sweeps)
+	return verdicts(title, summary.Comparison{}, differences, sweeps...)
 }
 
-func verdicts(title string, differences []summary.Difference, sides func(summary.Difference) (a, b string), a, b string, sweeps []*summary.Summary) Table {
+func verdicts(title string, c summary.Comparison, differences []summary.Difference, sweeps ...*summary.Summary) Table {
 	var names, pairs []string
 	for _, s := range sweeps {
 		if !slices.Contains(names, s.Name()) {
@@ -106,7 +106,9 @@ func verdicts(title string, differences []summary.Difference, sides func(summary
 			difference = formatSigned(d.Estimate, decimals)
 		}
 		if d.Judged() {
-			interval, p = formatInterval(d.Interval, decimals), FormatNumber(d.P, 3)
+			if interval, p = formatInterval(d.Interval, decimals), FormatNumber(d.P, 3); d.P < 0.001 {
+				p = "<0.001"
+			}
 			if !d.TestSet {
 				t.Note(seedsNote)
 			}
@@ -116,11 +118,14 @@ func verdicts(title string, differences []summary.Difference, sides func(summary
 		data := d.A.Cell.Data
 		t.Rows = append(t.Rows, Row{Rule: i > 0 && d.Family != differences[i-1].Family, Cells: append(
 			[]Cell{{Text: d.B.Metric.String()}, {Text: DataTitle(data), Notes: data.Notes}, {Text: pairs[i]}, x, y},
-			Texts(fmt.Sprintf("%d/%d", d.A.Stat().N, d.B.Stat().N), difference, interval, p, verdict(d, sides))...)})
+			Texts(fmt.Sprintf("%d/%d", d.A.Stat().N, d.B.Stat().N), difference, interval, p, verdict(c, d))...)})
 	}
-	t.Header = Texts("Metric", "Dataset", "Method", a, b, "Seeds", "Difference", "Interval", "p", "Verdict")
-	if len(slices.Compact(pairs)) == 1 && a == "A" { // the header can name the two
-		t.Header[3].Text, t.Header[4].Text = differences[0].Labels()
+	t.Header = Texts("Metric", "Dataset", "Method", "First", "Second", "Seeds", "Difference", "Interval", "p", "Verdict")
+	alike := len(slices.Compact(pairs)) == 1
+	if alike || c.A != c.B {
+		t.Header[3].Text, t.Header[4].Text = c.Sides(differences[0])
+	}
+	if alike && c.A == c.B { // the header has named the methods
 		t.Header = slices.Delete(t.Header, 2, 3)
 		for i := range t.Rows {
 			t.Rows[i].Cells = slices.Delete(t.Rows[i].Cells, 2, 3)
@@ -134,8 +139,7 @@ func Comparison(c summary.Comparison, differences []summary.Difference) Table {
 	if c.A == c.B {
 		return Verdicts("Comparison of methods", differences, c.A)
 	}
-	a, b := c.Sides(summary.Difference{})
-	t := verdicts("Comparison of sweeps", differences, c.Sides, a, b, []*summary.Summary{c.A, c.B})
+	t := verdicts("Comparison of sweeps", c, differences, c.A, c.B)
 	t.Notes = append(t.Notes, changes(c)...)
 	return t
 }

@@ -29,7 +29,7 @@ type spot struct {
 }
 
 // number matches texts such as "6,120", "-0.40 ± 0.05", "3/5", "75%" and "1.5 s".
-var number = regexp.MustCompile(`^(([>~] ?)?[-+−]?[0-9][0-9.,:/e+-]*( ?[%×a-zµ]{1,3})?|[-+]?Inf|NaN)( (±|to) .*)?$`)
+var number = regexp.MustCompile(`^(([<>~] ?)?[-+−]?[0-9][0-9.,:/e+-]*( ?[%×a-zµ]{1,3})?|[-+]?Inf|NaN)( (±|to) .*)?$`)
 
 func lay(t Table) layout {
 	l := layout{Table: t}

@@ -29,7 +29,7 @@ var presentations = map[metric.Metric]presentation{
 	metric.CosineMean:      {note: "The cosine is between the gradients of the two terms of the loss."},
 	metric.ConflictShare:   {note: "A conflict is a negative cosine between the gradients of the two terms of the loss."},
 	metric.StepsPerSecond:  {decimals: 1},
-	metric.SampleSeconds:   {decimals: 7},
+	metric.SampleSeconds:   {decimals: 8},
 	metric.TrainingSeconds: {decimals: 1},
 }
 

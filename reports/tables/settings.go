@@ -71,11 +71,8 @@ func tallies(cells []summary.Cell) map[string]*tally {
 			maps.Copy(settings, c.First().Settings)
 		}
 		if steps, trains := settings["train.steps"].(float64); trains {
-			if budget, _ := settings["train.budget"].(float64); budget > 0 {
-				steps = float64(c.First().Steps)
-			}
 			batch, _ := settings["train.batch"].(float64)
-			settings["train.steps"], settings["epochs"] = steps, FormatNumber(steps*batch/float64(c.Data.Train), 1)
+			settings["epochs"] = FormatNumber(steps*batch/float64(c.Data.Train), 1)
 		}
 		for key, value := range settings {
 			if key == "command" || strings.HasPrefix(key, "score.") || strings.HasPrefix(key, "guidance.") && len(c.Data.Classes) == 0 {
