@@ -64,8 +64,9 @@ func (d *Difference) variance() []component {
 // one test set adds. That is the jackknife variance of the estimate, less the part that
 // differs from seed to seed and so is counted already (Obuchowski and Rockette).
 func (d *Difference) withTestSet(estimate reading, samples ...[]reading) (parts []component) {
+	var freedom float64
 	for _, sample := range samples {
-		parts = append(parts, overSeeds(sample))
+		parts, freedom = append(parts, overSeeds(sample)), freedom+float64(len(sample)-1)
 	}
 	if d.TestSet = len(estimate.jackknife) > 1; !d.TestSet {
 		return parts
@@ -77,7 +78,9 @@ func (d *Difference) withTestSet(estimate reading, samples ...[]reading) (parts 
 			common -= r.minus(centre).overPoints() / (n * (n - 1))
 		}
 	}
-	return append(parts, component{max(common, 0), float64(len(estimate.jackknife) - 1)})
+	// Two or three seeds often agree by chance. With the groups' many degrees of freedom,
+	// Satterthwaite's formula would then trust an interval that is too narrow.
+	return append(parts, component{max(common, 0), min(freedom, float64(len(estimate.jackknife)-1))})
 }
 
 func overSeeds(sample []reading) component {

@@ -131,11 +131,11 @@ func TestErrorRates(t *testing.T) {
 	const trials = 1000
 	for _, w := range []world{
 		{seeds: 5, shared: 3, own: 1}, {seeds: 3, own: 1, interaction: 1}, {seeds: 5, own: 0.2, testSet: 1}, {seeds: 20, own: 1, testSet: 1, interaction: 1},
-		{seeds: 3, own: 1, testSet: 0.5}, {seeds: 5, own: 1, testSet: 1, resplit: true}, {seeds: 20, own: 0.2, testSet: 1, resplit: true},
+		{seeds: 2, own: 1, testSet: 0.3}, {seeds: 5, own: 1, testSet: 1, resplit: true}, {seeds: 20, own: 0.2, testSet: 1, resplit: true},
 	} {
 		rng := stream.New(0, "error rates").Rand
 		var different, found, unmarked float64
-		gap := 7 * math.Sqrt(w.testSet*w.testSet+(w.own*w.own+w.interaction*w.interaction)/float64(w.seeds-2))
+		gap := 10 * math.Sqrt(w.testSet*w.testSet+(w.own*w.own+w.interaction*w.interaction)/float64(w.seeds))
 		for range trials {
 			column := w.column(rng, 0, 0, 0, 0, 0, gap)
 			if judged(column[0], column[1]).Outcome != WithinNoise {
@@ -150,7 +150,8 @@ func TestErrorRates(t *testing.T) {
 			}
 		}
 		t.Logf("%+v: equals differ in %.3f, one of five equals loses its mark in %.3f, a gap is found in %.3f", w, different, unmarked, found)
-		if different > 0.07 || unmarked > 0.05 || found < 0.8 { // 0.07 is three binomial deviations above 0.05
+		// 0.07 is three binomial deviations above 0.05. Two seeds promise no power.
+		if different > 0.07 || unmarked > 0.05 || found < 0.8 && w.seeds > 2 {
 			t.Error("a rate is out of bounds")
 		}
 	}

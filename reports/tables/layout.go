@@ -133,5 +133,5 @@ func Line(text string) string {
 const (
 	Absent     = "–"
 	diverged   = "diverged"
-	notReached = "never"
+	notReached = "not reached"
 )

@@ -105,9 +105,9 @@ func costToTargets(s *summary.Summary, c summary.Cell, m metric.Metric) (cells [
 			costs[2*k], costs[2*k+1] = append(costs[2*k], cost.GFLOP), append(costs[2*k+1], cost.Seconds)
 		}
 	}
-	for _, values := range costs {
+	for i, values := range costs {
 		median := math.NaN()
-		if len(values) > 0 {
+		if len(values) > 0 && c.Has([]metric.Metric{metric.GFLOP, metric.TrainingSeconds}[i%2]) {
 			values = append(values, slices.Repeat([]float64{math.Inf(1)}, len(c.Diverged))...)
 			slices.Sort(values)
 			median = values[len(values)/2]

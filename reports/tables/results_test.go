@@ -98,7 +98,7 @@ func TestCostCountsTheTeacher(t *testing.T) {
 		maps.Copy(r.Metrics, map[string]float64{"gflop": 500, "teacher_gflop": 100, "teacher_seconds": 2, "sample_seconds": 3e-6, "val_mmd": 0.07, "val_mmd_floor": 0.05})
 		curves["val_mmd"] = []store.Point{{Step: 750, Value: 0.2}, {Step: 1500, Value: 0.09}, {Step: 6000, Value: 0.07}}
 	}})
-	if got, want := texts(row(t, all, "cost", "STUDENT, volcano")), strings.Fields("500 10.0 3.00 200 4.00 never never"); !slices.Equal(got, want) {
+	if got, want := texts(row(t, all, "cost", "STUDENT, volcano")), []string{"500", "10.0", "3.00", "200", "4.00", notReached, notReached}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
