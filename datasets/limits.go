@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"github.com/rmfbench/rmfbench/datasets/table"
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/internal/machine"
 )
@@ -23,6 +24,9 @@ func checkRoom(what string, points, ambient int) error {
 		return fault.Input("%s: %d rows of %d coordinates are more than the limit of %d numbers; keep a random part", what, points, ambient, MaxValues)
 	}
 	need := int64(points) * int64(2*ambient+6) * 8
+	if need < table.Small {
+		return nil
+	}
 	if left, limit := machine.Memory(); need > left {
 		return fault.Input("%s: %d points of %d coordinates need %d MB, and only %d MB are left under %s; keep a random part", what, points, ambient, need/1e6, left/1e6, limit)
 	}

@@ -27,6 +27,9 @@ const (
 	MaxColumns = 16_384
 )
 
+// Small is a size in bytes that is not worth asking the system about.
+const Small = 1 << 20
+
 // A Table is a file, positioned before its first row.
 type Table struct {
 	Path  string
@@ -93,7 +96,10 @@ func Parse(path string, r io.Reader, size int64, o Options) (*Table, error) {
 // limit is the most bytes to read, and the error for more. The content is copied to
 // mend its line ends, and again and again as it grows if its size is not known.
 func (t *Table) limit(size int64) (int64, error) {
-	left, under := machine.Memory()
+	left, under := int64(math.MaxInt64), ""
+	if size == 0 || size >= Small {
+		left, under = machine.Memory()
+	}
 	most := left / 5 * 2
 	if size == 0 {
 		most = left / 8
