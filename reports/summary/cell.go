@@ -32,6 +32,7 @@ type Cell struct {
 	RivalsDiverged, RivalsMissing int
 
 	winners map[metric.Evaluation]Cell
+	nfes    []int
 }
 
 // section matches the "distill." of "distill.cmt=0.5", which a label can do without.
@@ -100,7 +101,9 @@ func (c Cell) SameRow(other Cell) bool {
 }
 
 // NFEs lists the numbers of network evaluations at which the cell was scored, ascending.
-func (c Cell) NFEs() (counts []int) {
+func (c Cell) NFEs() []int { return slices.Clone(c.nfes) }
+
+func (c Cell) findNFEs() (counts []int) {
 	for _, m := range c.metrics() {
 		if m.Distance() && m.Split == metric.Test && m.Reference == metric.Model {
 			counts = append(counts, m.Evaluation().NFE)

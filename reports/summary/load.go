@@ -44,12 +44,16 @@ func Load(st *store.Store, sweep store.Sweep) (*Summary, error) {
 			if d, err = st.Data(append(splits[p.dataset], rivals[p][0].Data)[0]); err != nil {
 				return nil, err
 			}
-			s.Data, s.Resplit = append(s.Data, d), s.Resplit || len(splits[p.dataset]) > 1
+			s.Data = append(s.Data, d)
 		}
 		s.Cells = append(s.Cells, s.decide(d, rivals[p]))
 	}
 	s.count()
-	return s, s.addOutside(splits)
+	err = s.addOutside(splits)
+	for i, c := range s.Cells {
+		s.Cells[i].nfes = c.findNFEs()
+	}
+	return s, err
 }
 
 // decide makes the cell of one row's entries on a dataset, with a winner for each evaluation.

@@ -16,10 +16,9 @@ import (
 
 // A Summary is what a sweep has measured so far.
 type Summary struct {
-	Sweep   store.Sweep
-	Data    []store.Data // of each dataset, in the plan's order
-	Resplit bool         // each seed has a split of its own; Data holds the first
-	Cells   []Cell       // in the plan's order, then those of samples made elsewhere
+	Sweep store.Sweep
+	Data  []store.Data // of each dataset, in the plan's order; with resplit, the first seed's
+	Cells []Cell       // in the plan's order, then those of samples made elsewhere
 	// Entries are those that the sweep needs: of a tuned method's reported seeds, only the winners'.
 	Entries []store.Entry
 	// Runs are by key. One that is trained but lacks an evaluation has no Status, like one not begun.
