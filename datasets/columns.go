@@ -56,6 +56,12 @@ func (r *reader) names(columns []int) []string {
 	return names
 }
 
+// areNamed reports whether the columns have names that would tell them apart in what Write writes.
+func (r *reader) areNamed(columns []int) bool {
+	names := r.names(columns)
+	return distinct(append(names, "", "label", "log_density")) && !slices.ContainsFunc(names, table.IsNumber)
+}
+
 // chooseColumns sets the columns of the label, the group and the coordinates.
 func (r *reader) chooseColumns() (err error) {
 	t := r.table
@@ -106,10 +112,10 @@ func (r *reader) knownColumns() []int {
 	if columns := byNames(t.Names, names); columns != nil {
 		return columns
 	}
-	if layout := r.format.Layout; t.Names == nil && t.Width == layout.Width {
+	if layout := r.format.Layout; t.Width == layout.Width && !r.areNamed(layout.Columns) {
 		return layout.Columns
 	}
-	if len(r.pieces) > 1 && t.Names == nil && t.Width == len(names) {
+	if len(r.pieces) > 1 && t.Width == len(names) {
 		return interval(0, t.Width)
 	}
 	return nil

@@ -104,6 +104,7 @@ func TestFilesLikeTheDatasetsOwnAreRead(t *testing.T) {
 		{File: "testdata/pose.csv", Coords: "quaternion-wxyz", Columns: Positions(2, 3, 4, 5)},
 		{File: "testdata/visits.csv", Coords: "degrees", Columns: names("time"), Period: 24},
 		{File: save(t, "a.txt", rows("%[1]g %[4]g")), Coords: "latlon", Columns: Positions(2, 1)},
+		{File: save(t, "a.csv", "0,1\n"+rows("%[1]g,%[4]g")), Coords: "latlon", Columns: Positions(2, 1)},
 	} {
 		d := must(readFile(source))
 		f := stored(d, d.format)

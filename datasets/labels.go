@@ -100,7 +100,7 @@ func (g *groups) find(cell string) int {
 	if g.index == nil {
 		g.index = map[string]int{}
 	}
-	name := strings.Clone(strings.ToLower(className(cell))) // a clone lets go of the file's text
+	name := strings.Clone(strings.ToLower(strings.TrimRight(className(cell), ".\x00"))) // a clone lets go of the file's text
 	i, ok := g.index[name]
 	if !ok {
 		i, g.names = len(g.names), append(g.names, name)

@@ -163,8 +163,8 @@ func (r *reader) settleFormat() error {
 func (r *reader) keepSpelling() {
 	t := r.table
 	r.format.Layout = Layout{Width: t.Width, Columns: r.columns, FirstLine: r.FirstLine, Missing: r.Missing, MissingPoints: r.MissingPoints}
-	if names := r.names(r.columns); distinct(append(names, "", "label", "log_density")) && !slices.ContainsFunc(names, table.IsNumber) {
-		r.format.rename(printable(names))
+	if r.areNamed(r.columns) {
+		r.format.rename(printable(r.names(r.columns)))
 	}
 	for i, p := range r.pieces {
 		least, most := math.Inf(1), math.Inf(-1)

@@ -16,7 +16,8 @@ type Source struct {
 	Period  float64  `toml:"period" above:"0" help:"A full turn in the file's units, such as 24 for hours, for coords in degrees."`
 	Parts   []Piece  `toml:"part" help:"Tables of coords, columns and period, one for each factor of a product."`
 
-	FirstLine     int         `toml:"first_line" min:"1" max:"10000000" help:"The line at which the table starts, if other text stands above it."`
+	FirstLine int `toml:"first_line" min:"1" max:"10000000" help:"The line at which the table starts, if other text stands above it."`
+	// An empty Missing or MissingPoints, unlike a nil one, says that no value is a marker.
 	Missing       []string    `toml:"missing" empty:"ok" help:"Markers of an absent value. Rows that have one are skipped."`
 	MissingPoints [][]float64 `toml:"missing_points" help:"Whole points that stand for no position, such as [[0, 0]]. They are skipped."`
 	Label         Column      `toml:"label" min:"1" max:"1000000" help:"The column of class labels, if any."`

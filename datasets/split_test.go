@@ -15,7 +15,7 @@ import (
 func numbered(t *testing.T, first, n int) string {
 	text := "x,animal\n"
 	for i := first; i < first+n; i++ {
-		text += fmt.Sprintf("%d,%s%d\n", i, []string{"rat", "Rat"}[i%2], i/7)
+		text += fmt.Sprintf([]string{"%d,rat%d\n", "%d,Rat%d.\n"}[i%2], i, i/7)
 	}
 	return save(t, "rows.csv", text)
 }

@@ -53,9 +53,6 @@ func (r *reader) source(s *datasets.Source, t table, prefix string) (err error) 
 	if s.ValFile == s.File || s.TestFile == s.File || s.ValFile != "" && s.ValFile == s.TestFile {
 		return r.refuse(prefix+"file", errors.New("file, val_file and test_file must differ, or a model would be scored on what it has seen"))
 	}
-	if t["missing"] != nil && s.Missing == nil {
-		s.Missing = []string{} // says that no value is a marker
-	}
 	if s.MissingPoints, err = missingPoints(t["missing_points"]); err != nil {
 		return r.refuse(prefix+"missing_points", err)
 	}
