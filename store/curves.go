@@ -4,7 +4,7 @@ import "database/sql"
 
 // Curves returns a run's curves of those names, or all of them if none is given.
 func (s *Store) Curves(runID int64, names ...string) (curves Curves, err error) {
-	err = s.read(func(tx *sql.Tx) error {
+	err = s.readAsIs(func(tx *sql.Tx) error {
 		curves, err = selectCurves(tx, runID, names)
 		return err
 	})

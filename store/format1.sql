@@ -13,11 +13,11 @@ CREATE TEMP VIEW scores AS
 SELECT run, iif(evaluation_of(name) = 'training', '', scorer) AS scorer, evaluation_of(name) AS evaluation, name, value, '[]' AS jackknife
 FROM main.metrics JOIN runs ON id = run;
 
-CREATE TEMP VIEW evaluations AS -- format 1 did not time them
-SELECT id AS run, '' AS scorer, 'training' AS name, train_seconds AS seconds, finished FROM runs
-WHERE status = 'done' AND NOT outside OR EXISTS (SELECT 1 FROM scores WHERE run = id AND evaluation = 'training')
-UNION ALL
-SELECT DISTINCT run, scores.scorer, evaluation, 0.0, finished FROM scores JOIN runs ON id = run WHERE evaluation != 'training';
+CREATE TEMP VIEW evaluations AS -- format 1 did not time them; in this form, a query for one run reads no other
+SELECT r.id AS run, iif(value = 'training', '', scorer) AS scorer, value AS name, iif(value = 'training', train_seconds, 0.0) AS seconds, finished
+FROM runs r, json_each((SELECT json_group_array(name) FROM (
+  SELECT evaluation_of(name) AS name FROM main.metrics WHERE run = r.id
+  UNION SELECT 'training' WHERE r.status = 'done' AND NOT r.outside)));
 
 CREATE TEMP VIEW sweeps AS
 SELECT *,
@@ -27,7 +27,7 @@ FROM main.sweeps s;
 
 CREATE TEMP VIEW entries AS
 SELECT *, 0 AS trial, 0 AS tuned,
-  (SELECT json_group_array(DISTINCT evaluation) FROM scores JOIN runs ON id = run WHERE key = run_key AND evaluation != 'training') AS evaluations
+  (SELECT json_group_array(name) FROM evaluations WHERE run = (SELECT id FROM runs WHERE key = run_key) AND name != 'training') AS evaluations
 FROM main.entries;
 
 CREATE TEMP VIEW sources (path, size, sha256) AS SELECT '', 0, '' WHERE false;

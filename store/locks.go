@@ -68,7 +68,7 @@ func (s *Store) deadLocks(tx *sql.Tx) (dead []string, err error) {
 // deadBeforeReading is deadLocks for a reader, who must call it before taking a
 // snapshot: a run that finished after the snapshot would seem to have died.
 func (s *Store) deadBeforeReading() (dead []string, err error) {
-	err = s.read(func(tx *sql.Tx) error {
+	err = s.readAsIs(func(tx *sql.Tx) error {
 		dead, err = s.deadLocks(tx)
 		return err
 	})

@@ -60,8 +60,11 @@ func isEmpty(path string) bool {
 }
 
 // read runs f on one snapshot of the store, which it sees in the present format.
-func (s *Store) read(f func(*sql.Tx) error) error {
-	return s.explain(transact(s.readers, (*sql.Tx).Rollback, s.ifOld(overlay, f)))
+func (s *Store) read(f func(*sql.Tx) error) error { return s.readAsIs(s.ifOld(overlay, f)) }
+
+// readAsIs is quicker on an older store, for the tables that every format shares.
+func (s *Store) readAsIs(f func(*sql.Tx) error) error {
+	return s.explain(transact(s.readers, (*sql.Tx).Rollback, f))
 }
 
 // write runs f as the store's only writer, and commits unless it fails. An older

@@ -78,9 +78,14 @@ func (s *Store) upgrade(tx *sql.Tx) error {
 
 // addFunctions gives a connection those that the views call.
 func addFunctions(c *sqlite3.SQLiteConn) error {
-	return errors.Join(
-		c.RegisterFunc("evaluation_of", func(name string) string { return metric.Parse(name).Source() }, true),
-		c.RegisterFunc("overrides_of", overridesOf, true))
+	known := map[string]string{} // runs share their metrics' names
+	evaluationOf := func(name string) string {
+		if known[name] == "" {
+			known[name] = metric.Parse(name).Source()
+		}
+		return known[name]
+	}
+	return errors.Join(c.RegisterFunc("evaluation_of", evaluationOf, true), c.RegisterFunc("overrides_of", overridesOf, true))
 }
 
 // shellWord matches a word as format 1 quoted it: bare, or in single quotes with '"'"' for each of its own.
