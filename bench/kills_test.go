@@ -115,14 +115,17 @@ func TestKillsAtRandom(t *testing.T) {
 	}
 
 	var all sync.WaitGroup
-	for i := range *writers + 1 + *writers/8 {
-		kinds := []string{"run", "run", "run scratch", "merge in", "merge out", "rm"}
-		if i >= *writers {
-			kinds = []string{"export"}
-		}
+	for i := range *writers {
 		all.Go(func() {
+			kinds := []string{"run", "run", "run scratch", "merge in", "merge out", "rm"}
 			for rng, more := rand.New(rand.NewPCG(3, uint64(i))), true; more; {
+				var reader sync.WaitGroup
+				if rng.IntN(5) == 0 { // beside the writer, and at its pace
+					own := rand.New(rand.NewPCG(4, rng.Uint64()))
+					reader.Go(func() { k.once(victims["export"], own) })
+				}
 				more = k.once(victims[kinds[rng.IntN(len(kinds))]], rng)
+				reader.Wait()
 			}
 		})
 	}
