@@ -79,7 +79,7 @@ func TestFirstDefaultsNeverChange(t *testing.T) {
 		distill.bootstrap=0 distill.cmt=0 distill.derivative=exact distill.lambda=1 distill.ramp=none distill.teacher=1
 		guidance.conditional=true guidance.drop=0.1 guidance.scale=1 network.damping=0 network.fourier=0 network.kind=plain
 		network.layers=6 network.width=96 prior.components=32 prior.kind=uniform prior.pairing=component rct.weight=published
-		train.average=0.995 train.batch=512 train.budget=0 train.clip=1 train.equal=0.5 train.final_lr=0 train.log_cosine=false
+		train.adaptive=0 train.optimizer=adamw train.average=0.995 train.batch=512 train.budget=0 train.clip=1 train.equal=0.5 train.final_lr=0 train.log_cosine=false
 		train.lr=0.005 train.patience=0 train.precision=float32 train.steps=6000 train.time_power=1 train.times=pair train.validations=0
 		train.warmup=100 train.weight_decay=0.01`)
 	equal(t, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))

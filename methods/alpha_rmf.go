@@ -20,5 +20,5 @@ func alphaLoss(net *Field, b Batch) Terms {
 	rest := net.At(earlier, b.R, b.T.Plus(back))
 	_, rest = net.Transport(earlier, velocity.Times(back).Scale(-1), rest)
 	terms := net.Regress(net.Value(b.X, b.R, b.T), b.V.Mix(alpha, rest, 1-alpha))
-	return Terms{Loss: terms.Loss / alpha, ByU: terms.ByU.Scale(1 / alpha)}
+	return Terms{Loss: terms.Loss.Scale(1 / alpha), ByU: terms.ByU.Scale(1 / alpha)}
 }

@@ -28,19 +28,29 @@ func (o Objective) NewBatch(s Space, data, noise, r, t Rows) Batch {
 	return Batch{Data: data, Noise: noise, X: x, Path: v, V: v, R: r, T: t, Gap: t.Minus(r)}
 }
 
-// Terms are a loss, summed over rows, and its gradients as tangents.
+// Terms are a loss, as a column with a number for each row, and its gradients as tangents.
 type Terms struct {
-	Loss float64
+	Loss Rows
 	// ByU is the gradient by the tracked u, and ByDU that by its derivative in time.
 	ByU, ByDU Rows
 	// Cross is the part of ByU that comes from L₂ = 2⟨u, h·sg Du⟩, in the losses that have one.
 	Cross Rows
 }
 
+// Times weighs each row by its number in a column, which is a constant to the gradient.
+func (t Terms) Times(weights Rows) Terms {
+	for _, part := range []*Rows{&t.Loss, &t.ByU, &t.ByDU, &t.Cross} {
+		if part.Data != nil {
+			*part = part.Times(weights)
+		}
+	}
+	return t
+}
+
 // Regress is the loss ‖u − sg target‖² for the tracked u.
 func (f *Field) Regress(u, target Rows) Terms {
 	gradient := u.Mix(2, target, -2)
-	return Terms{Loss: f.Total(f.tracked, gradient, gradient) / 4, ByU: gradient}
+	return Terms{Loss: f.Inner(f.tracked, gradient, gradient).Scale(0.25), ByU: gradient}
 }
 
 // Evaluate computes the objective on a block whose rows all have r = t, or all r < t.

@@ -8,19 +8,15 @@ import (
 // divergence returns u(x, t, t) and its divergence within the tangent space.
 func (f *Field) divergence(x, t Rows) (u, divergence Rows) {
 	n, dim, width := x.Len(), f.Manifold.Dim(), x.Width
-	frame, axes, rates := f.Rows(dim, width), f.Rows(dim*n, width), f.Rows(dim*n, f.shape.Inputs)
+	frame, axes := f.Rows(dim, width), f.Rows(dim*n, width)
 	for i := range n {
 		f.Manifold.Basis(frame.Data, x.Row(i))
 		for k := range dim {
 			copy(axes.Row(k*n+i), frame.Row(k))
 		}
 	}
-	in := network.Input{Rows: n, R: t.Data, T: t.Data, DX: rates.Data}
-	for k := range dim {
-		var dx []float64
-		in.X, dx = f.features(x, f.Points(axes.Data[k*n*width:(k+1)*n*width]))
-		copy(rates.Data[k*len(dx):], dx)
-	}
+	values, rates := f.features(x, t, axes, 0)
+	in := network.Input{Rows: n, X: values.Data, R: t.Data, T: t.Data, DX: rates.Data}
 	if f.Labels != nil {
 		in.Labels = f.Labels[:n]
 	}

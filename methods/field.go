@@ -15,13 +15,15 @@ type Field struct {
 	// Labels are those of the rows in hand, or nil for an unconditional network.
 	Labels []int
 
-	engine  network.Engine
-	shape   network.Architecture
-	angles  bool                                                       // whether the network reads raw angles
-	flops   *float64                                                   // of the matrix products so far, shared with the fields Beside it
-	cost    struct{ forward, tangent, backward, backwardBoth float64 } // for one row
-	noLabel []int
-	tracked Rows // the points of the tracked evaluation
+	engine      network.Engine
+	shape       network.Architecture
+	angles      bool                                                       // whether the network reads raw angles
+	flops       *float64                                                   // of the matrix products so far, shared with the fields Beside it
+	cost        struct{ forward, tangent, backward, backwardBoth float64 } // for one row
+	frequencies Rows                                                       // of the Fourier features
+	decays      []float64                                                  // of each, as in exp(−decay·t²/2)
+	noLabel     []int
+	tracked     Rows // the points of the tracked evaluation
 }
 
 // NewField puts an engine's network on a manifold.
@@ -44,12 +46,6 @@ func (f *Field) Beside(engine network.Engine) *Field {
 	other := *f
 	other.engine = engine
 	return &other
-}
-
-// readsAngles tells whether the network reads a torus's angles as they are, as the paper's does.
-func readsAngles(space geometry.Manifold, settings network.Settings) bool {
-	_, periodic := space.(geometry.Periodic)
-	return periodic && settings.Kind == network.Paper
 }
 
 // TakeFLOPs returns the floating-point operations of the matrix products since its last call.
@@ -101,8 +97,8 @@ type direction struct {
 }
 
 func (f *Field) evaluate(x, r, t Rows, d direction, keep network.Keep) (u, du Rows) {
-	in := network.Input{Rows: x.Len(), R: r.Data, T: t.Data, DR: d.r, DT: d.t}
-	in.X, in.DX = f.features(x, d.x)
+	values, rates := f.features(x, t, d.x, d.t)
+	in := network.Input{Rows: x.Len(), X: values.Data, R: r.Data, T: t.Data, DX: rates.Data, DR: d.r, DT: d.t}
 	if f.Labels != nil {
 		in.Labels = f.Labels[:in.Rows]
 	}
@@ -127,25 +123,6 @@ func (f *Field) evaluate(x, r, t Rows, d direction, keep network.Keep) (u, du Ro
 		du = rowwise(f.Manifold.Lift, x, draw)
 	}
 	return u, du
-}
-
-// features returns the network's input and, if dx is given, its derivative.
-func (f *Field) features(x, dx Rows) (values, derivatives []float64) {
-	if f.angles {
-		return x.Data, dx.Data
-	}
-	features := f.Rows(x.Len(), f.shape.Inputs)
-	if dx.Data == nil {
-		for i := range x.Len() {
-			f.Manifold.Encode(features.Row(i), nil, x.Row(i), nil)
-		}
-		return features.Data, nil
-	}
-	rates := features.Blank()
-	for i := range x.Len() {
-		f.Manifold.Encode(features.Row(i), rates.Row(i), x.Row(i), dx.Row(i))
-	}
-	return features.Data, rates.Data
 }
 
 // Backward adds to a slot the gradient of weight·(⟨u, byU⟩ + ⟨du, byDU⟩) for the

@@ -31,7 +31,7 @@ func regressFlowRate(net *Field, b Batch, u, du Rows, dh float64, target Rows) T
 		exp.OfVelocity(byDW.Row(i), e)
 		exp.OfVelocityGradient(byW.Row(i), dw.Row(i), e)
 	}
-	return Terms{Loss: net.Total(b.X, miss, miss) / 4, ByU: byW.Times(minusGap).Mix(1, byDW, -dh), ByDU: byDW.Times(minusGap)}
+	return Terms{Loss: net.Inner(b.X, miss, miss).Scale(0.25), ByU: byW.Times(minusGap).Mix(1, byDW, -dh), ByDU: byDW.Times(minusGap)}
 }
 
 // transportBack takes tangents at Exp_x(w) back to x. at gives them, from that point.

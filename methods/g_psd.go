@@ -14,5 +14,5 @@ func progressiveLoss(net *Field, b Batch) Terms {
 	for i := range w.Len() {
 		net.Jacobi(b.X, w, i).OfVelocity(pull.Row(i), miss.Row(i))
 	}
-	return Terms{Loss: net.Total(b.X, miss, miss), ByU: pull.Times(b.Gap).Scale(2)}
+	return Terms{Loss: net.Inner(b.X, miss, miss), ByU: pull.Times(b.Gap).Scale(2)}
 }

@@ -54,9 +54,8 @@ func TestDistillationTargetIsAffineInTheVelocity(t *testing.T) {
 		golden.Near(t, "the target's shift", shift.Data, a(b.Teacher.At(b.X, b.T, b.T).Minus(b.V)).Scale(lambda).Data, 1e-9)
 
 		delta := net.Log(b.X, b.Noise)
-		noisy := (distil(b.V.Plus(delta)).Loss + distil(b.V.Minus(delta)).Loss) / 2
-		variance := (1 - lambda) * (1 - lambda) * net.Total(b.X, a(delta), a(delta))
-		golden.Near(t, "the loss", []float64{noisy}, []float64{distil(b.V).Loss + variance}, 1e-9)
+		noisy := distil(b.V.Plus(delta)).Loss.Mix(0.5, distil(b.V.Minus(delta)).Loss, 0.5)
+		golden.Near(t, "the loss", noisy.Data, distil(b.V).Loss.Mix(1, net.Inner(b.X, a(delta), a(delta)), (1-lambda)*(1-lambda)).Data, 1e-9)
 	})
 }
 
@@ -122,7 +121,7 @@ func TestSamplersEvaluateWhereTheProtocolSays(t *testing.T) {
 		golden.Near(t, "two jumps", Jumps(net, x, 2, nil).Data, net.Jump(net.Jump(x, half, one), zero, half).Data, 1e-12)
 
 		middle := net.Exp(x, net.At(x, one, one).Scale(-0.5))
-		golden.Near(t, "two Euler steps", eulerSampler(net, x, 2, nil).Data, net.Exp(middle, net.At(middle, half, half).Scale(-0.5)).Data, 1e-12)
+		golden.Near(t, "two Euler steps", RFM.Sampler(net, x, 2, nil).Data, net.Exp(middle, net.At(middle, half, half).Scale(-0.5)).Data, 1e-12)
 
 		want, rng := net.Jump(x, zero, one), stream.New(1, "noise").Rand
 		for _, tau := range []float64{0.2, 0.1} {

@@ -41,6 +41,8 @@ type Method struct {
 
 	// Sampler turns noise into data. Nil is Jumps.
 	Sampler Sampler
+	// Speed, if not nil, is the factor that turns the network's output at r = t into the flow's velocity.
+	Speed func(t float64) float64
 	// ValidationNFE is the number of evaluations with which the method is meant to
 	// be sampled, and so is validated in training. Zero means one.
 	ValidationNFE int
@@ -52,6 +54,8 @@ type Method struct {
 	NoFlow bool
 	// DifferentiatesExp says that the loss needs the derivatives of the manifold's Exp.
 	DifferentiatesExp bool
+	// Refuses, if not nil, gives the reason why the method cannot serve a task, or "".
+	Refuses func(geometry.Manifold, Options) string
 }
 
 // Method returns m, so that it is a Definition.
@@ -128,6 +132,9 @@ func (m Method) Check(manifold geometry.Manifold, options Options) error {
 	if (m.DifferentiatesExp || options.Prior.Kind == "mixture") && !geometry.HasJacobi(m.Space(manifold)) {
 		return fault.Input("%s with these settings needs a manifold whose factors have constant curvature, which %s is not", m.Key, manifold.Name())
 	}
+	if m.Refuses != nil && m.Refuses(manifold, options) != "" {
+		return fault.Input("%s cannot run on this %s: %s", m.Key, manifold.Name(), m.Refuses(manifold, options))
+	}
 	if m.NoFlow && options.Guidance.Scale != 1 {
 		return fault.Input("guidance.scale needs the velocity u(x, t, t), which %s never trains; leave it at 1 for this method, with an [[override]]", m.Key)
 	}
@@ -155,5 +162,6 @@ func (m Method) Architecture(manifold geometry.Manifold, settings network.Settin
 	if readsAngles(space, settings) {
 		shape.Inputs = space.Ambient()
 	}
+	shape.Inputs += 2 * settings.Fourier
 	return shape
 }

@@ -47,6 +47,7 @@ func (m *Model) addField() error {
 		}
 		engine.Set(network.Weights, m.Weights)
 		net, m.block = NewField(m.Method.Space(m.Manifold), m.Shape, engine), engine.Block()
+		net.UseFrequencies(m.Frequencies)
 	}
 	if m.Prior != nil {
 		m.Prior.serve(&net.Space)
@@ -160,6 +161,10 @@ func (m *Model) Flow(ctx context.Context, velocity, divergence, x, t, probes []f
 			u, growth = net.divergence(points, times)
 		} else {
 			u, growth = net.estimatedDivergence(points, times, net.Points(probes[from*width:to*width]))
+		}
+		if m.Method.Speed != nil {
+			speed := times.Map(m.Method.Speed)
+			u, growth = u.Times(speed), growth.Times(speed)
 		}
 		copy(velocity[from*width:], u.Data)
 		copy(divergence[from:], growth.Data)

@@ -10,13 +10,15 @@ type Options struct {
 type PriorOptions struct {
 	Kind       string `toml:"kind" default:"uniform" enum:"uniform,mixture" help:"The manifold's own prior, or a mixture fitted to the training set."`
 	Components int    `toml:"components" default:"32" min:"1" max:"4096" help:"Components of that mixture, and of the mixture method; never more than one for 8 training points."`
-	Pairing    string `toml:"pairing" default:"component" enum:"component,independent" help:"Whether a training point gets its noise from its own component of the mixture. A conditional network's never does."`
+	Pairing    string `toml:"pairing" default:"component" enum:"component,independent,transport" help:"Where a training point gets its noise: from its own component of a mixture (without one, or with labels, independently), independently, or by optimal transport."`
 }
 
 // Resolved gives the options that have no effect their standard values.
 func (o PriorOptions) Resolved(standard PriorOptions) PriorOptions {
 	if o.Kind != "mixture" {
-		return standard
+		if o.Components = standard.Components; o.Pairing == "independent" {
+			o.Pairing = standard.Pairing
+		}
 	}
 	return o
 }

@@ -26,7 +26,7 @@ func (o RCT) loss(net *Field, b Batch) Terms {
 	if o.Weight == "published" {
 		weighted = g.Times(b.T.Map(func(t float64) float64 { return (1 - t) * (1 - t) / (t * t) }))
 	}
-	return Terms{Loss: net.Total(b.X, weighted, g), ByU: weighted}
+	return Terms{Loss: net.Inner(b.X, weighted, g), ByU: weighted}
 }
 
 // renoisingSampler jumps to the data, then for each further evaluation goes a

@@ -60,7 +60,7 @@ func trajectoryLoss(net *Field, b Batch) Terms {
 	var z [steps + 1]Rows
 	z[steps] = b.Noise.Head(paths)
 	for i := steps; i > 0; i-- {
-		z[i-1] = eulerStep(b.Teacher, z[i], i, steps)
+		z[i-1] = eulerStep(b.Teacher, z[i], i, steps, unitSpeed)
 	}
 	from, to, r, t := b.X.Blank(), b.X.Blank(), b.R.Blank(), b.T.Blank()
 	for row := range from.Len() {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/methods/prior"
 )
@@ -13,6 +11,7 @@ import (
 // A Space is a manifold whose operations take Rows.
 type Space struct {
 	Manifold geometry.Manifold
+	Factors  []geometry.Factor
 	// Prior is where noise comes from: the manifold, unless a mixture was fitted.
 	Prior   geometry.Prior
 	pairs   *prior.Mixture // the same, if training paired points with its components
@@ -20,7 +19,9 @@ type Space struct {
 }
 
 // NewSpace returns the space of a manifold, with its own prior.
-func NewSpace(m geometry.Manifold) Space { return Space{Manifold: m, Prior: m, scratch: new(scratch)} }
+func NewSpace(m geometry.Manifold) Space {
+	return Space{Manifold: m, Factors: geometry.Factors(m), Prior: m, scratch: new(scratch)}
+}
 
 // Reset frees all Rows that were made from this space.
 func (s Space) Reset() { s.scratch.used = 0 }
@@ -93,9 +94,6 @@ func (s Space) Inner(x, a, b Rows) Rows {
 	}
 	return out
 }
-
-// Total is the sum of those inner products.
-func (s Space) Total(x, a, b Rows) float64 { return floats.Sum(s.Inner(x, a, b).Data) }
 
 // Jacobi returns the derivative of Exp for row i of the points x and the velocities w.
 func (s Space) Jacobi(x, w Rows, i int) geometry.Jacobi {

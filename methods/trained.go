@@ -13,11 +13,12 @@ import (
 
 // Trained is what training leaves, and all that sampling needs.
 type Trained struct {
-	Method   Method
-	Manifold geometry.Manifold
-	Shape    network.Architecture
-	Weights  []float64    // nil without a network
-	Prior    *FittedPrior // nil for the manifold's own
+	Method      Method
+	Manifold    geometry.Manifold
+	Shape       network.Architecture
+	Weights     []float64    // nil without a network
+	Frequencies []float64    // of its Fourier features
+	Prior       *FittedPrior // nil for the manifold's own
 }
 
 // A FittedPrior is noise that was fitted to the training set.
@@ -28,10 +29,13 @@ type FittedPrior struct {
 
 // Write writes a model's file. about holds further metadata for its readers.
 func (t Trained) Write(w io.Writer, about map[string]string) error {
-	file := network.Checkpoint{Meta: map[string]string{"method": t.Method.Key, "manifold": t.Manifold.Name()}}
+	file := network.Checkpoint{Meta: map[string]string{"method": t.Method.Key, "manifold": t.Manifold.Name()}, Extras: map[string]network.Array{}}
 	maps.Copy(file.Meta, about)
 	if t.Weights != nil {
 		file.Architecture, file.Parts = t.Shape, map[network.Part][]float64{network.Weights: t.Weights}
+	}
+	if n := t.Shape.Fourier; n > 0 {
+		file.Extras["frequencies"] = network.Array{Shape: []int{n, len(t.Frequencies) / n}, Values: t.Frequencies}
 	}
 	if t.Prior != nil {
 		text, err := json.Marshal(t.Prior)
@@ -47,6 +51,7 @@ func (t Trained) Write(w io.Writer, about map[string]string) error {
 func ReadTrained(path string, method Method, manifold geometry.Manifold) (Trained, error) {
 	file, err := network.ReadCheckpoint(path)
 	t := Trained{Method: method, Manifold: manifold, Shape: file.Architecture, Weights: file.Parts[network.Weights]}
+	t.Frequencies = file.Extras["frequencies"].Values
 	if text, ok := file.Meta["prior"]; ok {
 		if err := json.Unmarshal([]byte(text), &t.Prior); err != nil {
 			return t, fault.Input("%s has a damaged prior: %w", path, err)

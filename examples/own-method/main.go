@@ -37,12 +37,11 @@ func twoHalves(net *methods.Field, b methods.Batch) methods.Terms {
 }
 
 // pseudoHuber is flow matching by 2c²·(√(1 + ‖e‖²/c²) − 1) in place of ‖e‖², with e = u − v.
-func (o Shortcut) pseudoHuber(net *methods.Field, b methods.Batch) (terms methods.Terms) {
+func (o Shortcut) pseudoHuber(net *methods.Field, b methods.Batch) methods.Terms {
 	e, c2 := net.Value(b.X, b.T, b.T).Minus(b.V), o.Huber*o.Huber
-	roots := net.Inner(b.X, e, e).Map(func(square float64) float64 { return math.Sqrt(1 + square/c2) })
-	for _, root := range roots.Data {
-		terms.Loss += 2 * c2 * (root - 1)
+	root := net.Inner(b.X, e, e).Map(func(square float64) float64 { return math.Sqrt(1 + square/c2) })
+	return methods.Terms{
+		Loss: root.Map(func(r float64) float64 { return 2 * c2 * (r - 1) }),
+		ByU:  e.Times(root.Map(func(r float64) float64 { return 2 / r })),
 	}
-	terms.ByU = e.Times(roots.Map(func(root float64) float64 { return 2 / root }))
-	return terms
 }

@@ -22,9 +22,10 @@ func (j Job) StepFLOPs() (flops float64) {
 	few.Settings.Batch = rows
 	t := &Trainer{job: j, batches: newBatches(context.Background(), few, shape.Labels)}
 	t.net = methods.NewField(j.Method.Space(j.Manifold), shape, idle{rows: rows})
+	t.net.UseFrequencies(j.frequencies())
 	t.teacher = t.net
 	for _, s := range schedule(j) {
-		step := shape.StepFLOPs(network.AdamW)
+		step := shape.StepFLOPs(j.Settings.Optimizer)
 		for _, equal := range []bool{true, false} {
 			share := s.equal
 			if !equal {

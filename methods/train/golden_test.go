@@ -113,7 +113,7 @@ func TestGoldenFieldAndSteps(t *testing.T) {
 		u, du := f.net.Along(b.X, b.R, b.T, b.V)
 		golden.Near(t, "u", u.Data, c.U, bound)
 		golden.Near(t, "Du", du.Data, c.Derivative, bound)
-		terms := []float64{f.net.Regress(u, b.V).Loss / rows, f.net.Total(b.X, u, methods.RMF.Loss(f.net, b).Cross) / rows}
+		terms := []float64{floats.Sum(f.net.Regress(u, b.V).Loss.Data) / rows, floats.Sum(f.net.Inner(b.X, u, methods.RMF.Loss(f.net, b).Cross).Data) / rows}
 		golden.Near(t, "L₁ and L₂", terms, []float64{c.Methods["rmf-mt"].L1, c.Methods["rmf-mt"].L2}, bound)
 		golden.Near(t, "a one-step sample", methods.Jumps(f.net, b.Noise, 1, nil).Data, c.OneStep, bound)
 

@@ -39,6 +39,11 @@ func (j Job) Architecture() network.Architecture {
 	return j.Method.Architecture(j.Manifold, j.Network, classes)
 }
 
+// frequencies depend on the seed and the shape alone, so a student has its teacher's.
+func (j Job) frequencies() []float64 {
+	return methods.Frequencies(j.Architecture(), stream.New(j.Seed, "frequencies").Rand)
+}
+
 // Fit does the whole job of a method that has no network.
 func (j Job) Fit(ctx context.Context) (methods.Trained, error) {
 	fitted, err := j.Method.Fit(ctx, methods.Data{Manifold: j.Manifold, Train: j.Points, Val: j.Val, Seed: j.Seed, Threads: j.Threads}, j.Options)

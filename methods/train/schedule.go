@@ -10,17 +10,18 @@ import (
 // A stage is an objective with its steps and its batch's layout.
 type stage struct {
 	methods.Objective
-	steps   int
-	equal   int      // the first rows of a batch have r = t
-	times   timeDraw // and the others draw these
-	watched bool     // whether L₂'s gradient is taken apart
+	steps    int
+	equal    int      // the first rows of a batch have r = t
+	times    timeDraw // and the others draw these
+	adaptive float64
+	watched  bool // whether L₂'s gradient is taken apart
 }
 
 func schedule(job Job) []stage {
 	var stages []stage
 	settings := job.Settings
 	for _, objective := range job.Method.Objectives() {
-		s := stage{Objective: objective, times: timeDraws["pair"]}
+		s := stage{Objective: objective, times: timeDraws["pair"], adaptive: settings.Adaptive}
 		s.steps = max(1, int(math.Round(cmp.Or(objective.Length, 1)*float64(settings.Steps))))
 		s.watched = objective.Surgery || settings.LogCosine
 		switch objective.Times {

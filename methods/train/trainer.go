@@ -6,6 +6,8 @@ import (
 	"errors"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/rmfbench/rmfbench/internal/stream"
 	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/methods/network"
@@ -41,7 +43,7 @@ type Report struct {
 // trainer afterwards.
 func New(ctx context.Context, job Job) (*Trainer, error) {
 	t := &Trainer{job: job, shape: job.Architecture(), stages: schedule(job)}
-	t.updateFLOPs = t.shape.StepFLOPs(network.AdamW)
+	t.updateFLOPs = t.shape.StepFLOPs(job.Settings.Optimizer)
 	if t.batches = newBatches(ctx, job, t.shape.Labels); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -57,6 +59,7 @@ func New(ctx context.Context, job Job) (*Trainer, error) {
 		return nil, err
 	}
 	t.net = methods.NewField(job.Method.Space(job.Manifold), t.shape, engine)
+	t.net.UseFrequencies(job.frequencies())
 	if job.Method.Teacher != nil {
 		if engine, err = t.addEngine(weights); err != nil {
 			t.Close()
@@ -114,7 +117,7 @@ func (t *Trainer) Step(ctx context.Context) (Report, error) {
 	}
 	t.taken++
 	engine.Step(network.Update{
-		Mix: mix, Count: step + 1, Decay: settings.WeightDecay,
+		Optimiser: settings.Optimizer, Mix: mix, Count: step + 1, Decay: settings.WeightDecay,
 		Rate: current.rate(settings, step), Average: averaging(settings.Average, t.taken),
 	})
 	return report, nil
@@ -158,7 +161,10 @@ func (t *Trainer) draw(current *stage, rows int, equal bool, progress float64) m
 // learn adds one block's share of the loss and of its gradients.
 func (s *stage) learn(net *methods.Field, b methods.Batch, equal bool, weight float64, report *Report) {
 	terms := s.Evaluate(net, b, equal)
-	report.Loss += weight * terms.Loss
+	if !equal && s.adaptive > 0 { // Geng et al.
+		terms = terms.Times(terms.Loss.Map(func(loss float64) float64 { return math.Pow(loss+0.01, -s.adaptive) }))
+	}
+	report.Loss += weight * floats.Sum(terms.Loss.Data)
 	net.Backward(network.First, weight, terms.ByU, terms.ByDU)
 	if terms.Cross.Data != nil && s.watched {
 		net.Backward(network.Second, weight, terms.Cross, methods.Rows{})
@@ -168,7 +174,7 @@ func (s *stage) learn(net *methods.Field, b methods.Batch, equal bool, weight fl
 
 // Trained returns the model so far. Its weights are the running average.
 func (t *Trainer) Trained() methods.Trained {
-	trained := methods.Trained{Method: t.job.Method, Manifold: t.job.Manifold, Shape: t.shape, Weights: t.get(network.Averaged)}
+	trained := methods.Trained{Method: t.job.Method, Manifold: t.job.Manifold, Shape: t.shape, Weights: t.get(network.Averaged), Frequencies: t.job.frequencies()}
 	if t.batches.mixture != nil {
 		trained.Prior = &methods.FittedPrior{Components: t.batches.mixture.Parameters, Paired: t.batches.paired}
 	}

@@ -1,0 +1,10 @@
+package methods
+
+// RMFOT is RMF with the settings that reach real data soonest in one step. Noise that is
+// paired with the data by optimal transport makes the one-step map nearly smooth, so a
+// small network can learn it. They were chosen on validation sets, and serve every dataset.
+var RMFOT = Method{Key: "rmf-ot", Label: "RMF-OT", Objective: Objective{Loss: rmfLoss}, Defaults: map[string]any{
+	"prior.pairing":   "transport",
+	"train.adaptive":  0.5,
+	"train.optimizer": "muon",
+}}
