@@ -18,7 +18,7 @@ const maxOverrides = 1000
 // header holds the keys of a file that are no settings of a run.
 type header struct {
 	Name      string   `toml:"name" help:"The experiment's name in the store. Without it, the file's."`
-	Methods   []string `toml:"methods" default:"[rmf, rmf-mt, alpha-rmf, irmf, emf, rfm]" help:"The methods. A file with [method.NAME] tables defaults to those."`
+	Methods   []string `toml:"methods" default:"[rmf, rmf-mt, alpha-rmf, irmf, emf, rfm]" help:"The methods. A file with [method.NAME] tables defaults to those, and one with [dataset.NAME] tables gets kde and rmf-ot too."`
 	Datasets  []string `toml:"datasets" default:"[volcano, earthquake, flood, fire]" help:"The datasets. A file with [dataset.NAME] tables defaults to those."`
 	Seeds     []int64  `toml:"seeds" default:"[0, 1, 2, 3, 4]" min:"0" max:"1e15" help:"One run for each."`
 	SplitSeed uint32   `toml:"split_seed" default:"42" min:"0" max:"4294967295" help:"Decides the split into training, validation and test points."`
@@ -128,6 +128,9 @@ func (r *reader) header(p *Plan, found choices) (header, error) {
 	}
 	if found["methods"] == nil && len(p.Programs) > 0 {
 		h.Methods = slices.Sorted(maps.Keys(p.Programs))
+	}
+	if found["methods"] == nil && len(p.Programs) == 0 && len(p.Datasets) > 0 {
+		h.Methods = append([]string{"kde", "rmf-ot"}, h.Methods...) // the paper's methods miss fine structure
 	}
 	h.Datasets, h.Methods, h.Seeds = unique(h.Datasets), unique(h.Methods), unique(h.Seeds)
 	for _, name := range h.Report.Rows {

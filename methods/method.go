@@ -10,6 +10,7 @@ import (
 
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/internal/kernel/pairs"
 	"github.com/rmfbench/rmfbench/methods/network"
 )
 
@@ -70,6 +71,7 @@ type Data struct {
 	Train, Val []float64
 	Seed       int64
 	Threads    func() int
+	Kernels    *pairs.Set
 }
 
 // A Teacher is a method that another learns from. It gets its student's settings.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/rmfbench/rmfbench/internal/kernel/pairs"
 	"github.com/rmfbench/rmfbench/internal/parallel"
 	"github.com/rmfbench/rmfbench/internal/stream"
 	"github.com/rmfbench/rmfbench/methods/network"
@@ -17,7 +18,8 @@ type Model struct {
 	backend network.Backend
 	threads func() int
 	block   int
-	fields  []*Field // one for each goroutine that has worked at once
+	kde     *prior.KDE // which all fields share
+	fields  []*Field   // one for each goroutine that has worked at once
 }
 
 // smallModel is the most parameters for which each core gets its own copy of the
@@ -31,6 +33,12 @@ func (t Trained) Open(backend network.Backend, threads func() int) (*Model, erro
 		threads = func() int { return 1 }
 	}
 	m := &Model{Trained: t, backend: backend, threads: threads, block: 1024}
+	if t.Prior != nil && t.Prior.KDE != nil {
+		var err error
+		if m.kde, err = prior.NewKDE(t.Manifold, *t.Prior.KDE, pairs.Fastest); err != nil {
+			return nil, err
+		}
+	}
 	return m, m.addField()
 }
 
@@ -49,18 +57,16 @@ func (m *Model) addField() error {
 		net, m.block = NewField(m.Method.Space(m.Manifold), m.Shape, engine), engine.Block()
 		net.UseFrequencies(m.Frequencies)
 	}
-	if m.Prior != nil {
-		m.Prior.serve(&net.Space)
+	if m.kde != nil {
+		net.Prior = m.kde
+	} else if m.Prior != nil {
+		mixture := prior.New(net.Manifold, m.Prior.Components)
+		if net.Prior = mixture; m.Prior.Paired {
+			net.pairs = mixture
+		}
 	}
 	m.fields = append(m.fields, net)
 	return nil
-}
-
-func (p *FittedPrior) serve(s *Space) {
-	mixture := prior.New(s.Manifold, p.Components)
-	if s.Prior = mixture; p.Paired {
-		s.pairs = mixture
-	}
 }
 
 // Close releases the engines.
@@ -112,6 +118,11 @@ func (m *Model) eachBlock(ctx context.Context, n, size int, work func(net *Field
 // Sample fills dst with points, in nfe evaluations each. labels has a class for
 // each point; nil, or the number of classes, means "no label".
 func (m *Model) Sample(ctx context.Context, dst []float64, labels []int, nfe int, seed int64) error {
+	return m.SampleFrom(ctx, dst, nil, labels, nfe, seed)
+}
+
+// SampleFrom is Sample from the given noise, unless that is nil.
+func (m *Model) SampleFrom(ctx context.Context, dst, noise []float64, labels []int, nfe int, seed int64) error {
 	sampler, width := m.Method.Sampler, m.Manifold.Ambient()
 	if sampler == nil {
 		sampler = Jumps
@@ -123,6 +134,9 @@ func (m *Model) Sample(ctx context.Context, dst []float64, labels []int, nfe int
 			net.Labels = labels[from:to]
 		}
 		x, out := net.Noise(to-from, rng.Rand), dst[from*width:to*width]
+		if noise != nil {
+			copy(x.Data, noise[from*width:])
+		}
 		if m.HasFlow() {
 			x = sampler(net, x, nfe, rng.Rand)
 		}
@@ -138,10 +152,9 @@ func (m *Model) Sample(ctx context.Context, dst []float64, labels []int, nfe int
 
 // LogPrior writes the log density of the noise that samples start from.
 func (m *Model) LogPrior(ctx context.Context, dst, points []float64) error {
+	width := m.Manifold.Ambient()
 	return m.eachBlock(ctx, len(dst), m.block, func(net *Field, _, from, to int) {
-		for i, x := from, net.Points(points); i < to; i++ {
-			dst[i] = net.Prior.LogPrior(x.Row(i))
-		}
+		prior.LogDensities(ctx, net.Prior, dst[from:to], points[from*width:to*width])
 	})
 }
 

@@ -7,7 +7,7 @@ type Registry []Definition
 
 // BuiltIn returns the methods that bench ships.
 func BuiltIn() Registry {
-	return Registry{Mixture, RFM, RDM, RCT{}, GPSD, GESD, GLSD, EMF, RMF, RMFMT, AlphaRMF, IRMF, WooRMF, RMFDistill{}, RMFOT}
+	return Registry{KDE, Mixture, RFM, RDM, RCT{}, GPSD, GESD, GLSD, EMF, RMF, RMFMT, AlphaRMF, IRMF, WooRMF, RMFDistill{}, RMFOT}
 }
 
 // Keys lists the methods' keys.

@@ -23,6 +23,7 @@ type Trained struct {
 
 // A FittedPrior is noise that was fitted to the training set.
 type FittedPrior struct {
+	KDE        *prior.KDEParameters `json:",omitempty"` // or else a mixture of
 	Components prior.Parameters
 	Paired     bool // whether points got their noise from their own components
 }

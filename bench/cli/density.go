@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -27,9 +26,8 @@ func (c *densityCommand) Run(a *app) error {
 	if c.Lowest < 0 {
 		return fault.Input("--lowest must be at least 1, not %d", c.Lowest)
 	}
-	out, _ := os.Stat(c.Out)
-	if in, _ := os.Stat(c.File); os.SameFile(in, out) {
-		return fault.Input("--out %s would replace the points; choose another name", c.Out)
+	if err := c.checkApartFrom(c.File); err != nil {
+		return err
 	}
 	model, err := c.open(a)
 	if err != nil {

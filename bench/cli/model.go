@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"os"
 	"runtime"
 
 	"github.com/rmfbench/rmfbench/bench/sweep"
 	"github.com/rmfbench/rmfbench/datasets"
+	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/methods/network/engines"
 	"github.com/rmfbench/rmfbench/store"
@@ -55,4 +57,13 @@ func (f modelFlags) open(a *app) (m storedModel, err error) {
 		m.Model, err = trained.Open(backend, func() int { return runtime.GOMAXPROCS(0) })
 	}
 	return m, err
+}
+
+// checkApartFrom keeps the output from replacing an input of its own kind.
+func (f modelFlags) checkApartFrom(input string) error {
+	out, _ := os.Stat(f.Out)
+	if in, _ := os.Stat(input); os.SameFile(in, out) {
+		return fault.Input("--out %s would replace the points that it is made from; choose another name", f.Out)
+	}
+	return nil
 }

@@ -16,6 +16,7 @@ import (
 type sampleCommand struct {
 	modelFlags
 	Count int    `short:"n" default:"1000" help:"How many samples."`
+	Noise string `placeholder:"FILE" help:"Start from these points, in the same coordinates, and write a sample for each."`
 	NFE   int    `name:"nfe" default:"1" help:"Evaluations of the network for each sample."`
 	Label string `placeholder:"CLASS" help:"The class to draw from, if the model was trained with labels (default: no label)."`
 	Seed  int64  `help:"The same seed gives the same samples."`
@@ -39,6 +40,10 @@ func (c *sampleCommand) Run(a *app) error {
 		return err
 	}
 	defer model.Close()
+	noise, err := c.noise(a, model)
+	if err != nil {
+		return err
+	}
 	if most := datasets.MaxValues / model.Manifold.Ambient(); c.Count < 1 || c.Count > most {
 		return fault.Input("-n must be between 1 and %d on this dataset, not %d; for more, write several files with different --seed", most, c.Count)
 	}
@@ -48,7 +53,7 @@ func (c *sampleCommand) Run(a *app) error {
 	}
 	return a.writeOutput(c.Out, pointsFile.under(model.format), func(w io.Writer) error {
 		points := make([]float64, c.Count*model.Manifold.Ambient())
-		if err := model.Sample(a.ctx, points, labels, c.NFE, c.Seed); err != nil {
+		if err := model.SampleFrom(a.ctx, points, noise, labels, c.NFE, c.Seed); err != nil {
 			return err
 		}
 		if sum := floats.Sum(points); math.IsNaN(sum) || math.IsInf(sum, 0) {
@@ -56,6 +61,18 @@ func (c *sampleCommand) Run(a *app) error {
 		}
 		return model.format.Write(w, fileType, datasets.Part{Points: points}, nil)
 	})
+}
+
+func (c *sampleCommand) noise(a *app, model storedModel) ([]float64, error) {
+	switch {
+	case c.Noise == "":
+		return nil, nil
+	case model.Method.Flat || !model.HasFlow():
+		return nil, fault.Input("%s does not start from noise on the manifold; leave out --noise", model.Method.Key)
+	}
+	noise, err := model.format.ReadSamples(a.ctx, c.Noise)
+	c.Count = len(noise) / model.Manifold.Ambient()
+	return noise, cmp.Or(c.checkApartFrom(c.Noise), err)
 }
 
 func (c *sampleCommand) labels(model storedModel) ([]int, error) {

@@ -71,7 +71,7 @@ func (d *dispatcher) startSome(ctx context.Context) error {
 		}
 		claim, err := d.claim(t)
 		switch {
-		case errors.Is(err, store.ErrBusy):
+		case errors.Is(err, store.ErrBusy), errors.Is(err, store.ErrNotFound): // or removed just now
 			passed = append(passed, t)
 			d.shown.waitsFor(err)
 		case errors.Is(err, store.ErrFinished):

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rmfbench/rmfbench/internal/metric"
+	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/methods/train"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -36,6 +37,22 @@ func (t *task) weigh(run store.Run) {
 		if !run.Has([]string{e.String()}) {
 			t.scoring += t.scoringWork(e)
 		}
+	}
+}
+
+// weighReferences adds the floors that the store lacks to the work of the first task to need them.
+func (s *Sweep) weighReferences(st *store.Store, tasks []*task) {
+	seen := map[*data]bool{}
+	for _, t := range tasks {
+		if seen[t.data] {
+			continue
+		}
+		if seen[t.data] = true; st != nil {
+			if stored, _ := st.References(t.Data, t.Scorer); stored != nil {
+				continue
+			}
+		}
+		t.scoring += coreRate * (t.data.judge.ReferenceSeconds(metric.Val) + t.data.judge.ReferenceSeconds(metric.Test))
 	}
 }
 
@@ -108,6 +125,7 @@ func (t *task) probe() train.Job {
 	job := t.job
 	job.Settings.Steps, job.Settings.LR, job.Settings.Budget = 8, 0, 0
 	job.Settings.Warmup, job.Settings.Validations, job.Settings.Patience = 0, 0, 0
+	job.Options.Prior = methods.PriorOptions{}
 	if job.Backend.RunsAtOnce == nil { // a GPU reaches its rate only on the whole batch
 		job.Settings.Batch = min(job.Settings.Batch, mostRows)
 	}

@@ -75,6 +75,9 @@ func (a *attempt) modelEvaluator() (evaluator, func(), error) {
 		return nil, nil, err
 	}
 	model, err := trained.Open(a.job.Backend, a.cores)
+	if err != nil {
+		return nil, nil, err
+	}
 	return func(ctx context.Context, e metric.Evaluation) (score.Result, error) {
 		result, err := a.data.judge.Evaluate(ctx, model, e, a.Seed, a.cores)
 		if errors.Is(err, score.ErrNotFinite) && e != oneStepValidation[0] {
@@ -85,13 +88,13 @@ func (a *attempt) modelEvaluator() (evaluator, func(), error) {
 			}
 		}
 		return result, err
-	}, model.Close, err
+	}, model.Close, nil
 }
 
 func readTrained(st *store.Store, key string, method methods.Method, manifold geometry.Manifold) (methods.Trained, error) {
 	trained, err := methods.ReadTrained(st.ModelPath(key), method, manifold)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = fault.Input("%w; keep the store's folder of files beside it", err)
+		err = fault.Input("%w; keep the store's folder of files beside it, restore that with bench merge BACKUP, or remove the run with bench rm to train it again", err)
 	}
 	return trained, err
 }

@@ -41,6 +41,7 @@ func (s *Sweep) survey(st *store.Store, shard Shard) (left backlog, err error) {
 	for _, t := range left.later {
 		t.weigh(store.Run{})
 	}
+	s.weighReferences(st, left.all())
 	return left, nil
 }
 

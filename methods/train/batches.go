@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/stream"
 	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/methods/prior"
@@ -48,7 +49,8 @@ type batches struct {
 	power   float64        // of the times
 	labels  []int          // of the block in hand
 	mixture *prior.Pairing // nil for the manifold's own prior
-	paired  bool
+	paired  bool           // with the components of that mixture
+	pool    *pool          // nil without transport
 }
 
 func newBatches(ctx context.Context, job Job, classes int) batches {
@@ -67,6 +69,13 @@ func newBatches(ctx context.Context, job Job, classes int) batches {
 		// Pairing would tie the noise to the label, but sampling draws the two apart.
 		b.paired = job.Options.Prior.Pairing == "component" && classes == 0
 	}
+	if job.Options.Prior.Pairing == "transport" && ctx.Err() == nil {
+		var source geometry.Prior = job.Method.Space(job.Manifold)
+		if b.mixture != nil {
+			source = b.mixture
+		}
+		b.pool = newPool(ctx, job, &b, source)
+	}
 	return b
 }
 
@@ -75,10 +84,15 @@ func (b *batches) draw(net *methods.Field, objective methods.Objective, n int, t
 	points, rng := net.Points(b.points), b.rng.Rand
 	data, noise, r, t := net.Rows(n, points.Width), net.Rows(n, points.Width), net.Rows(n, 1), net.Rows(n, 1)
 	count := points.Len()
+	if b.pool != nil {
+		count = len(b.pool.partner)
+	}
 	for i := range n {
 		pick := rng.IntN(count)
-		copy(data.Row(i), points.Row(pick))
 		switch {
+		case b.pool != nil:
+			copy(noise.Row(i), b.pool.noise[pick*noise.Width:])
+			pick = b.pool.partner[pick]
 		case b.paired:
 			b.mixture.Partner(noise.Row(i), pick, rng)
 		case b.mixture != nil:
@@ -86,6 +100,7 @@ func (b *batches) draw(net *methods.Field, objective methods.Objective, n int, t
 		default:
 			net.Manifold.Sample(noise.Row(i), rng)
 		}
+		copy(data.Row(i), points.Row(pick))
 		r.Data[i], t.Data[i] = times(rng)
 		if b.power > 1 {
 			r.Data[i], t.Data[i] = math.Pow(r.Data[i], b.power), math.Pow(t.Data[i], b.power)

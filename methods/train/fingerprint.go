@@ -32,6 +32,7 @@ func (j Job) Fingerprint(ctx context.Context, reference network.Backend) (string
 		j.Settings.Equal = min(max(j.Settings.Equal, 1.0/8), 7.0/8)
 	}
 	j = j.Synthetic(24)
+	j.miniature = true
 	produce := func(ctx context.Context) (methods.Trained, error) { return j.rehearse(ctx, sum) }
 	if j.Method.Fit != nil {
 		produce = j.Fit

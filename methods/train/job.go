@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/internal/kernel/pairs"
 	"github.com/rmfbench/rmfbench/internal/stream"
 	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/methods/network"
@@ -28,6 +29,15 @@ type Job struct {
 	Threads func() int
 	// Teacher holds the weights of the method's teacher, if it has one.
 	Teacher []float64
+
+	miniature bool // of a fingerprint, whose numbers must be the same on every processor
+}
+
+func (j Job) kernels() *pairs.Set {
+	if j.miniature {
+		return pairs.Portable
+	}
+	return pairs.Fastest
 }
 
 // Architecture is the shape of the job's network.
@@ -46,7 +56,7 @@ func (j Job) frequencies() []float64 {
 
 // Fit does the whole job of a method that has no network.
 func (j Job) Fit(ctx context.Context) (methods.Trained, error) {
-	fitted, err := j.Method.Fit(ctx, methods.Data{Manifold: j.Manifold, Train: j.Points, Val: j.Val, Seed: j.Seed, Threads: j.Threads}, j.Options)
+	fitted, err := j.Method.Fit(ctx, methods.Data{Manifold: j.Manifold, Train: j.Points, Val: j.Val, Seed: j.Seed, Threads: j.Threads, Kernels: j.kernels()}, j.Options)
 	return methods.Trained{Method: j.Method, Manifold: j.Manifold, Prior: fitted}, err
 }
 

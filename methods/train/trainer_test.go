@@ -73,11 +73,11 @@ func TestMethodsLearnOnEveryManifold(t *testing.T) {
 			if method.Key == "g-esd" || method.Key == "g-psd" {
 				continue // they need thousands of steps; the golden values check their gradients
 			}
-			job, nfe := twoPoints(method, m), 1
+			job, nfe := twoPoints(method, m), max(1, method.ValidationNFE)
 			job.Teacher = teacher
 			trained := advance(t, start(t, job), job.Steps()).Trained()
 			if method.Key == "rfm" {
-				teacher, nfe = trained.Weights, 20
+				teacher = trained.Weights
 			}
 			model, err := trained.Open(job.Backend, nil)
 			if err != nil {
@@ -121,6 +121,9 @@ func TestResumingChangesNothing(t *testing.T) {
 	for _, method := range networks {
 		job := twoPoints(method, geometry.NewSphere(3))
 		job.Options.Prior = methods.PriorOptions{Kind: "mixture", Components: 2}
+		if method.Key == "rmf-ot" {
+			job.Options.Prior, job.Settings.Optimizer, job.Network.Fourier = methods.PriorOptions{Pairing: "transport"}, network.Muon, 4
+		}
 		job.Settings.Steps = 20
 		whole := advance(t, start(t, job), job.Steps())
 		for _, pause := range []int{1, 4, 13} { // 4 is where rmf-distill's first stage ends
