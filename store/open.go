@@ -94,6 +94,7 @@ func (s *Store) prepare() error {
 	if s.readOnly != nil {
 		return s.readOnly
 	}
+	makeIgnored(filepath.Dir(s.path))
 	for _, folder := range []string{s.lockFolder(), s.runFolders(), s.dataFolder()} {
 		if err := os.MkdirAll(folder, 0o777); err != nil {
 			return s.unwritable(err)
@@ -111,6 +112,14 @@ func (s *Store) prepare() error {
 		return err
 	}
 	return s.write(s.reap)
+}
+
+// makeIgnored creates a folder named runs, where the default store lies, and keeps it out
+// of Git. One that exists or has another name may hold the user's own files.
+func makeIgnored(folder string) {
+	if filepath.Base(folder) == "runs" && os.MkdirAll(filepath.Dir(folder), 0o777) == nil && os.Mkdir(folder, 0o777) == nil {
+		_ = os.WriteFile(filepath.Join(folder, ".gitignore"), []byte("*\n"), 0o666) // the store works without it
+	}
 }
 
 // Path is the store's file as it was named to Open.
