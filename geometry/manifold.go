@@ -16,7 +16,6 @@ type Manifold interface {
 	Prior
 	Head
 	Embedding
-	legacy
 }
 
 // Geometry is a Riemannian manifold. A tangent is the rate at which a point's
