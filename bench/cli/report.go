@@ -7,14 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"al.essio.dev/pkg/shellescape"
-	"golang.org/x/term"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/reports/document"
-	"github.com/rmfbench/rmfbench/reports/figures"
 	"github.com/rmfbench/rmfbench/reports/paper"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
@@ -22,14 +22,17 @@ import (
 )
 
 type reportCommand struct {
-	Table      *int   `xor:"what" placeholder:"N" help:"One of the paper's tables, 1 to 11. Without a selector: whatever the latest sweep holds."`
-	Figure     string `xor:"what" placeholder:"ID" help:"One of the paper's figures, 2 to 8, or curves, nfe, compute or samples."`
-	All        bool   `xor:"what" help:"The whole report: Markdown in the folder --out, or one HTML page."`
-	List       bool   `xor:"what" help:"List the stored sweeps."`
-	Paper      bool   `help:"Put the published figures beside ours."`
-	Experiment string `placeholder:"NAME" help:"An experiment, NAME~1 for its previous sweep, or a sweep's number (default: the latest that offers what you ask for)."`
-	Format     string `placeholder:"F" help:"text, markdown, latex, csv, json or html; for figures png, svg or pdf (default: by the extension of --out)."`
-	Out        string `placeholder:"PATH" help:"A file to write, or with --all a folder."`
+	Table      string   `xor:"what" placeholder:"N" help:"One of the paper's tables, 1 to 11, one panel such as 1a, or the latest sweep's table of a metric. Without a selector: whatever the latest sweep holds."`
+	Figure     string   `xor:"what" placeholder:"ID" help:"One of the paper's figures, 2 to 8, or curves, nfe, compute, samples or density."`
+	All        bool     `xor:"what" help:"The whole report: Markdown in the folder --out, or one HTML page."`
+	List       bool     `xor:"what" help:"List the stored sweeps."`
+	Paper      bool     `help:"Put the published figures beside ours."`
+	Experiment string   `placeholder:"NAME" help:"An experiment, NAME~1 for its previous sweep, or a sweep's number (default: the latest that offers what you ask for)."`
+	Method     []string `placeholder:"M" help:"Show only these methods, in this order and side by side."`
+	Label      []string `sep:"none" placeholder:"OLD=NEW" help:"Rename a method, dataset, row, column or axis. Repeat it for more."`
+	Width      string   `placeholder:"LENGTH" help:"A figure's width, such as 3.25in or 8.5cm (default: 7in)."`
+	Format     string   `placeholder:"F" help:"text, markdown, latex, tabular, csv, json or html; for figures png, svg or pdf (default: by the extension of --out)."`
+	Out        string   `placeholder:"PATH" help:"A file to write, or with --all a folder."`
 }
 
 var formatsByExtension = map[string]string{
@@ -61,33 +64,61 @@ func (c *reportCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	labels := &labels{c.Label, map[string]bool{}}
+	if err := catalog.Choose(c.Method, labels.rename); err != nil {
+		return err
+	}
 	report := paper.Report{Catalog: catalog, Published: c.Paper, AnySweep: !c.All}
 	switch {
-	case c.All:
-		return c.writeAll(a, st, report)
 	case c.Figure != "":
-		return c.writeFigure(a, st, report)
+		return c.writeFigure(a, st, report, labels)
+	case c.Width != "":
+		return fault.Input("--width is for one figure; choose it with --figure")
+	case c.All:
+		return c.writeAll(a, st, report, labels)
 	}
 	found, err := c.tables(report)
-	if err != nil {
+	for i := range found {
+		found[i].Relabel(labels.rename)
+	}
+	if err := cmp.Or(err, labels.check()); err != nil {
 		return err
 	}
 	return c.writeTables(a, found)
 }
 
 func (c *reportCommand) tables(report paper.Report) ([]tables.Table, error) {
-	switch {
-	case c.List:
+	if c.List {
 		sweeps, err := report.All()
 		return []tables.Table{tables.Sweeps(sweeps)}, err
-	case c.Table != nil:
-		return report.Table(*c.Table)
+	}
+	if n, err := strconv.Atoi(strings.TrimRightFunc(c.Table, unicode.IsLetter)); err == nil {
+		panels, err := report.Table(n)
+		if err != nil || c.Table == strconv.Itoa(n) {
+			return panels, err
+		}
+		return c.pick(panels, func(t tables.Table) string { return strings.TrimPrefix(t.Number, "Table ") })
 	}
 	s, err := report.Load(report.Sweeps[0])
 	if err != nil {
 		return nil, err
 	}
-	return report.Results(s)
+	all, err := report.Results(s)
+	if err != nil || c.Table == "" {
+		return all, err
+	}
+	return c.pick(all, func(t tables.Table) string { return t.ID })
+}
+
+// pick returns the table whose name --table gives.
+func (c *reportCommand) pick(all []tables.Table, name func(tables.Table) string) ([]tables.Table, error) {
+	var names []string
+	for _, t := range all {
+		if names = append(names, name(t)); name(t) == c.Table {
+			return []tables.Table{t}, nil
+		}
+	}
+	return nil, fault.Unknown("table", c.Table, names)
 }
 
 func (c *reportCommand) writeTables(a *app, found []tables.Table) error {
@@ -95,46 +126,19 @@ func (c *reportCommand) writeTables(a *app, found []tables.Table) error {
 	if err != nil {
 		return err
 	}
-	return deliver(a, c.Out, func(w io.Writer) error {
+	err = deliver(a, c.Out, func(w io.Writer) error {
 		if format == "html" {
 			return document.WritePage(w, found...)
 		}
 		return tables.Write(w, format, found...)
 	})
+	if err == nil && format == "tabular" {
+		return tables.WriteCaptions(a.stderr, found)
+	}
+	return err
 }
 
-func (c *reportCommand) writeFigure(a *app, st *store.Store, report paper.Report) error {
-	recipe, err := paper.FindFigure(c.Figure)
-	if err != nil {
-		return err
-	}
-	format, err := c.format("a figure", figures.Formats()...)
-	if err != nil {
-		return err
-	}
-	s, err := report.SweepFor(recipe)
-	if s == nil && err == nil { // Build will say what this one lacks
-		s, err = report.Load(report.Sweeps[0])
-	}
-	if err != nil {
-		return err
-	}
-	figure, err := recipe.Build(st, s)
-	if err != nil {
-		return err
-	}
-	path := cmp.Or(c.Out, filepath.Join(filepath.Dir(a.DB), "figure-"+c.Figure+"."+format))
-	if out, ok := a.stdout.(*os.File); path == "-" && ok && term.IsTerminal(int(out.Fd())) {
-		return fault.Input("a figure is not written to a terminal; name a file with --out")
-	}
-	if err := deliver(a, path, func(w io.Writer) error { return figure.Write(w, format) }); err != nil {
-		return err
-	}
-	fmt.Fprintf(a.stderr, "%s. %s\n", tables.Line(figure.Title), tables.Line(figure.Caption))
-	return nil
-}
-
-func (c *reportCommand) writeAll(a *app, st *store.Store, report paper.Report) error {
+func (c *reportCommand) writeAll(a *app, st *store.Store, report paper.Report, labels *labels) error {
 	if c.Out != "" && c.Out != "-" && c.outFormat() == "" {
 		c.Format = cmp.Or(c.Format, "markdown")
 	}
@@ -142,8 +146,8 @@ func (c *reportCommand) writeAll(a *app, st *store.Store, report paper.Report) e
 	if err != nil {
 		return err
 	}
-	d, err := document.New(st, report, shellescape.QuoteCommand(append([]string{"bench"}, os.Args[1:]...)))
-	if err != nil {
+	d, err := document.New(a.figureSource(st), report, shellescape.QuoteCommand(append([]string{"bench"}, os.Args[1:]...)))
+	if err := cmp.Or(err, labels.check()); err != nil {
 		return err
 	}
 	inFolder := func(name string) string {
@@ -171,7 +175,7 @@ func (c *reportCommand) writeAll(a *app, st *store.Store, report paper.Report) e
 		fmt.Fprintln(a.stderr, "Wrote", path)
 		return d.Undrawn()
 	}
-	name := "tables." + cmp.Or(map[string]string{"text": "txt", "latex": "tex"}[format], format)
+	name := "tables." + cmp.Or(map[string]string{"text": "txt", "latex": "tex", "tabular": "tex"}[format], format)
 	return deliver(a, inFolder(name), func(w io.Writer) error { return tables.Write(w, format, d.Tables()...) })
 }
 

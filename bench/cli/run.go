@@ -115,7 +115,7 @@ func showResults(a *app, st *store.Store, record store.Sweep, picture bool) erro
 	if err := tables.Write(a.stdout, "text", tables.Brief(results)...); err != nil || !picture {
 		return err
 	}
-	figure, err := figures.Samples(st, results)
+	figure, err := a.figureSource(st).Build(figures.Samples, results)
 	if err != nil { // every run diverged, which the table has said
 		fmt.Fprintln(a.stderr, "No picture:", err)
 		return nil

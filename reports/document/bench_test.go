@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/output"
+	"github.com/rmfbench/rmfbench/reports/figures"
 	"github.com/rmfbench/rmfbench/reports/paper"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
@@ -40,7 +42,7 @@ func BenchmarkMarkdown(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		d, err := New(st, paper.Report{Catalog: catalog, Published: true}, "bench report --all")
+		d, err := New(figures.Source{Store: st, Manifolds: geometry.BuiltIn()}, paper.Report{Catalog: catalog, Published: true}, "bench report --all")
 		if err == nil {
 			err = d.WriteMarkdown(b.Context(), path, output.File)
 		}

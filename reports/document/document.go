@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/rmfbench/rmfbench/internal/words"
+	"github.com/rmfbench/rmfbench/reports/figures"
 	"github.com/rmfbench/rmfbench/reports/paper"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
@@ -20,7 +21,7 @@ const title = "One-step generative models on manifolds: results"
 // A Document is a report, ready to be drawn and written.
 type Document struct {
 	sections []section
-	store    *store.Store
+	source   figures.Source
 	report   paper.Report
 	used     []*summary.Summary // the sweeps that it draws on
 }
@@ -36,8 +37,8 @@ type section struct {
 }
 
 // New lays out the report of some sweeps. command is the one that makes it.
-func New(st *store.Store, report paper.Report, command string) (*Document, error) {
-	d := &Document{store: st, report: report.MeantFirst()}
+func New(source figures.Source, report paper.Report, command string) (*Document, error) {
+	d := &Document{source: source, report: report.MeantFirst()}
 	d.add(section{paragraphs: []string{
 		`This report follows Zhong et al., "Riemannian MeanFlow for One-Step Generation on Manifolds" (arXiv 2603.10718), here "the paper", and keeps its numbers for tables and figures. ` +
 			"Cells hold the mean ± standard deviation over seeds.",

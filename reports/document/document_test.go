@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/output"
+	"github.com/rmfbench/rmfbench/reports/figures"
 	"github.com/rmfbench/rmfbench/reports/paper"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store/storetest"
@@ -23,7 +25,7 @@ func report(t *testing.T, specs ...storetest.Spec) *Document {
 	if err != nil {
 		t.Fatal(err)
 	}
-	d, err := New(st, paper.Report{Catalog: catalog, Published: true}, "bench report --all --db /home/someone/bench.db")
+	d, err := New(figures.Source{Store: st, Manifolds: geometry.BuiltIn()}, paper.Report{Catalog: catalog, Published: true}, "bench report --all --db /home/someone/bench.db")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rmfbench/rmfbench/internal/words"
+	"github.com/rmfbench/rmfbench/reports/figures"
 	"github.com/rmfbench/rmfbench/reports/paper"
 	"github.com/rmfbench/rmfbench/reports/summary"
-	"github.com/rmfbench/rmfbench/store"
 )
 
 type picture struct {
@@ -68,7 +68,7 @@ func (d *Document) draw(ctx context.Context) error {
 		for _, p := range s.pictures {
 			group.Go(func() error {
 				if ctx.Err() == nil {
-					p.draw(d.store)
+					p.draw(d.source)
 				}
 				return ctx.Err()
 			})
@@ -77,9 +77,9 @@ func (d *Document) draw(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (p *picture) draw(st *store.Store) {
+func (p *picture) draw(source figures.Source) {
 	var png bytes.Buffer
-	figure, err := p.figure.Build(st, p.sweep)
+	figure, err := source.Build(p.figure.Recipe, p.sweep)
 	if err == nil {
 		err = figure.Write(&png, "png")
 	}

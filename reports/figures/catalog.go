@@ -5,23 +5,38 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
+	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
+
+// A Source is what figures are drawn from.
+type Source struct {
+	*store.Store
+	Manifolds geometry.Registry
+	// Density, which only the figure of that name needs, returns a run's, or nil if its model has none.
+	Density func(store.Run) (LogDensity, error)
+}
+
+// A LogDensity takes rows of ambient coordinates, as the model sees them.
+type LogDensity func(points []float64) ([]float64, error)
 
 // A Recipe makes one figure from the part of a sweep that suits it.
 type Recipe struct {
 	ID, Title string
 	Needs     string // completes "it needs"
 	Suits     func(*summary.Summary, summary.Cell) bool
-	Draw      func(*store.Store, []Dataset) (*Figure, error)
+	Draw      func(Source, []Dataset) (*Figure, error)
 }
 
-var samples = Recipe{"samples", "Samples beside test points", "a finished run",
-	func(_ *summary.Summary, c summary.Cell) bool { return len(c.Done) > 0 }, BesideTest}
+// Samples draws samples beside test points for every dataset, in the views that fit its manifold.
+var Samples = Recipe{"samples", "Samples beside test points", "a finished run", finished, BesideTest}
+
+func finished(_ *summary.Summary, c summary.Cell) bool { return len(c.Done) > 0 }
 
 // General lists the figures that any sweep may offer.
 func General() []Recipe {
@@ -31,7 +46,7 @@ func General() []Recipe {
 		{"nfe", "Quality against network evaluations", "a run scored with several values of score.nfe", (*summary.Summary).ByNFE, againstNFE},
 		{"compute", "Quality against training compute", "a finished run that counted its gflop",
 			func(_ *summary.Summary, c summary.Cell) bool { return c.Stat(metric.GFLOP).Mean > 0 }, againstCompute},
-		samples,
+		Samples,
 	}
 }
 
@@ -42,6 +57,8 @@ type Dataset struct {
 	cells []summary.Cell
 }
 
+func (d Dataset) title() string { return tables.DataTitle(d.Data) }
+
 // Part returns the part of a sweep that the figure draws on, or nil if there is none.
 func (r Recipe) Part(s *summary.Summary) *summary.Summary {
 	if part := s.Only(func(c summary.Cell) bool { return r.Suits(s, c) }); len(part.Cells) > 0 {
@@ -51,7 +68,7 @@ func (r Recipe) Part(s *summary.Summary) *summary.Summary {
 }
 
 // Build makes the figure from a sweep's runs. It is an input error if none suits it.
-func (r Recipe) Build(st *store.Store, s *summary.Summary) (*Figure, error) {
+func (src Source) Build(r Recipe, s *summary.Summary) (*Figure, error) {
 	part := r.Part(s)
 	if part == nil {
 		return nil, fault.Input("%s has nothing for figure %s, which needs %s", s.Name(), r.ID, r.Needs)
@@ -61,7 +78,7 @@ func (r Recipe) Build(st *store.Store, s *summary.Summary) (*Figure, error) {
 	for _, d := range part.Data[:min(len(part.Data), most)] {
 		found = append(found, Dataset{d, s, part.On(d).Cells})
 	}
-	f, err := r.Draw(st, found)
+	f, err := r.Draw(src, found)
 	if err != nil {
 		return nil, fmt.Errorf("figure %s: %w", r.ID, err)
 	}
@@ -75,10 +92,6 @@ func (r Recipe) Build(st *store.Store, s *summary.Summary) (*Figure, error) {
 	}
 	return f, nil
 }
-
-// Samples draws samples beside test points for every dataset of the sweep, in
-// the view that fits its manifold.
-func Samples(st *store.Store, s *summary.Summary) (*Figure, error) { return samples.Build(st, s) }
 
 // say adds sentences to the caption, unless it has them.
 func (f *Figure) say(sentences ...string) {

@@ -4,25 +4,38 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
-	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
 // account says whose samples are drawn, and repeats the datasets' caveats.
 func (f *Figure) account(datasets []Dataset) {
-	f.say("Among networks, the one drawn is best on validation and is sampled in one step.",
-		credits(datasets, func(d Dataset) summary.Cell { return d.best(d.cells) }))
+	if !datasets[0].sweep.Chosen {
+		f.say("The model drawn is the best on validation, and a network unless all collapsed.")
+	}
+	f.say("Networks are sampled in one step.", credits(datasets, func(d Dataset) []summary.Cell { return d.shown(d.cells, d.best) }))
 	for _, d := range datasets {
 		f.say(d.Notes...)
 	}
 }
 
+// shown returns the best of some cells or, if the user chose the methods, the best of each method.
+func (d Dataset) shown(cells []summary.Cell, best func([]summary.Cell) summary.Cell) (shown []summary.Cell) {
+	for len(cells) > 0 {
+		rival := func(c summary.Cell) bool { return !d.sweep.Chosen || c.Method == cells[0].Method }
+		shown = append(shown, best(only(cells, rival)))
+		cells = only(cells, func(c summary.Cell) bool { return !rival(c) })
+	}
+	return shown
+}
+
 // best returns the one of some cells that is best on validation. It takes a cell
-// without a network only if there is no other.
+// without a network only if no network has learned more than noise.
 func (d Dataset) best(cells []summary.Cell) summary.Cell {
-	if networks := only(cells, summary.Cell.Trained); len(networks) > 0 {
+	learned := func(c summary.Cell) bool { return c.Trained() && c.Collapsed(metric.MMD.On(metric.Val)) < len(c.Done) }
+	if networks := only(cells, learned); len(networks) > 0 {
 		cells = networks
 	}
 	return d.sweep.Best(cells)
@@ -41,34 +54,22 @@ func credit(c summary.Cell) string {
 }
 
 // credits is a caption's sentence on which run each dataset shows.
-func credits(datasets []Dataset, choose func(Dataset) summary.Cell) string {
+func credits(datasets []Dataset, choose func(Dataset) []summary.Cell) string {
 	var order []string
 	titles := map[string][]string{}
 	for _, d := range datasets {
-		run := credit(choose(d))
-		if titles[run] == nil {
-			order = append(order, run)
+		for _, c := range choose(d) {
+			run := credit(c)
+			if titles[run] == nil {
+				order = append(order, run)
+			}
+			titles[run] = append(titles[run], d.title())
 		}
-		titles[run] = append(titles[run], tables.DataTitle(d.Data))
-	}
-	if len(order) == 1 {
-		return "Drawn: " + order[0] + "."
 	}
 	for i, run := range order {
-		order[i] = run + " (" + words.List(titles[run]) + ")"
+		if len(titles[run]) < len(datasets) {
+			order[i] += " (" + words.List(titles[run]) + ")"
+		}
 	}
 	return "Drawn: " + strings.Join(order, "; ") + "."
-}
-
-// rowPens gives each table row one pen, the same in every panel.
-type rowPens map[[2]string]pen
-
-func (r rowPens) of(c summary.Cell) pen {
-	row := [2]string{c.Method, c.Row}
-	if _, known := r[row]; !known {
-		p := seriesPen(len(r))
-		p.shape = seriesShape(len(r))
-		r[row] = p
-	}
-	return r[row]
 }

@@ -12,10 +12,9 @@ import (
 
 // againstCompute draws each method's one-step test score against the GFLOP of its training,
 // and beside that its validation score on the way, where runs logged one.
-func againstCompute(_ *store.Store, datasets []Dataset) (*Figure, error) {
+func againstCompute(_ Source, datasets []Dataset) (*Figure, error) {
 	const cost = "Training GFLOP"
 	f := &Figure{Caption: "One-step test scores against the compute of training, a teacher's included: " + barsCaption + " A line joins a method's budgets."}
-	pens := rowPens{}
 	var ends, ways []panel
 	for _, d := range datasets {
 		m := d.sweep.Main(d.Data)[0]
@@ -26,7 +25,7 @@ func againstCompute(_ *store.Store, datasets []Dataset) (*Figure, error) {
 			for _, c := range group {
 				means = append(means, mean{c.Stat(metric.GFLOP).Mean, c.Stat(m)})
 			}
-			pen := pens.of(group[0])
+			pen := f.penOf(group[0])
 			end.add(means, pen)
 			f.explain(key{labels[i], pen})
 			progress, err := d.sweep.Progress(group[len(group)-1].First(), m)

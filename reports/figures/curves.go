@@ -9,14 +9,14 @@ import (
 
 	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/reports/summary"
-	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
 // A trace is one run's curve of one quantity.
 type trace struct {
-	points []xy
-	pen    pen
+	points   []xy
+	pen      pen
+	diverged bool
 }
 
 // chart draws traces against the step. A long one is a pale line through all
@@ -25,12 +25,20 @@ func chart(title string, y quantity, traces []trace) panel {
 	const stretches = 300 // about one to a point of the widest panel
 	var raw, smooth []plot.Plotter
 	steps, values := 1.0, span{}
+	sound := slices.ContainsFunc(traces, func(t trace) bool { return !t.diverged && len(t.points) > 0 })
 	for _, t := range traces {
-		points, mean := thin(t.points, stretches), runningMean(t.points)
-		for _, p := range points {
-			steps = max(steps, p.x)
-			values.add(p.y)
+		for _, p := range t.points {
+			if steps = max(steps, p.x); !t.diverged || !sound { // a diverged run would flatten the others
+				values.add(p.y)
+			}
 		}
+	}
+	if !values.any {
+		return blank(title, "No finite value is logged")
+	}
+	up := values.fit(y.label, y.logFrom)
+	for _, t := range traces {
+		points, mean := up.confine(thin(t.points, stretches)), up.confine(runningMean(t.points))
 		if len(t.points) >= smoothedFrom {
 			pale := pen{color: translucent(t.pen.color, max(0.35/float64(len(traces)), 0.12)), width: 0.5}
 			raw = append(raw, line{points, pale})
@@ -38,10 +46,7 @@ func chart(title string, y quantity, traces []trace) panel {
 		t.pen.shape = nil
 		smooth = append(smooth, line{mean, t.pen})
 	}
-	if !values.any {
-		return blank(title, "No finite value is logged")
-	}
-	return panel{title: title, x: linearAxis("Step", 0, steps), y: values.fit(y.label, y.logFrom), marks: append(raw, smooth...)}
+	return panel{title: title, x: linearAxis("Step", 0, steps), y: up, marks: append(raw, smooth...)}
 }
 
 // cosineChart is a chart from −1 to 1, with a line where conflict begins.
@@ -68,27 +73,31 @@ func conflictShare(cosine []xy) string {
 }
 
 // Cosines draws the gradient cosine of a run on each dataset, of the first of these methods that has one.
-func Cosines(st *store.Store, datasets []Dataset, preferred ...string) (*Figure, error) {
-	choose := func(d Dataset) summary.Cell {
+func Cosines(src Source, datasets []Dataset, preferred ...string) (*Figure, error) {
+	prefer := func(cells []summary.Cell) summary.Cell {
 		for _, method := range preferred {
-			if i := slices.IndexFunc(d.cells, func(c summary.Cell) bool { return c.Method == method }); i >= 0 {
-				return d.cells[i]
+			if i := slices.IndexFunc(cells, func(c summary.Cell) bool { return c.Method == method }); i >= 0 {
+				return cells[i]
 			}
 		}
-		return d.cells[0]
+		return cells[0]
 	}
+	choose := func(d Dataset) []summary.Cell { return d.shown(d.cells, prefer) }
+	f := &Figure{}
 	var panels []panel
 	for _, d := range datasets {
-		curves, err := st.Curves(choose(d).First().ID, "cosine")
-		if err != nil {
-			return nil, err
+		for _, c := range choose(d) {
+			curves, err := src.Curves(c.First().ID, "cosine")
+			if err != nil {
+				return nil, err
+			}
+			t := trace{points: pointsOf(curves["cosine"]), pen: pen{color: methodPen(c.Method).color, width: 1}}
+			p := cosineChart(d.title(), []trace{t})
+			p.subtitle = conflictShare(t.points)
+			panels = append(panels, p)
+			f.explain(key{c.Name + ", each step", pen{color: translucent(t.pen.color, 0.35), width: 1}}, key{c.Name + ", running mean", t.pen})
 		}
-		points := series(curves["cosine"])
-		p := cosineChart(tables.DataTitle(d.Data), []trace{{points, seriesPen(0)}})
-		p.subtitle = conflictShare(points)
-		panels = append(panels, p)
 	}
-	f := &Figure{legend: []key{{"Each step", pen{color: translucent(blue, 0.35), width: 1}}, {"Running mean", seriesPen(0)}}}
 	f.addCharts(panels)
 	f.say("The cosine between the gradients of the two terms of the loss, at each step and as a mean over "+meanWindow+". Below zero the gradients conflict.",
 		credits(datasets, choose))
@@ -107,26 +116,25 @@ var loss = quantity{"Training loss", 8}
 func validation(m metric.Metric) quantity { return quantity{m.Title() + " on validation", 2} }
 
 // learning draws the loss and the leading validation metric of every row of the sweep.
-func learning(st *store.Store, datasets []Dataset) (*Figure, error) {
+func learning(src Source, datasets []Dataset) (*Figure, error) {
 	f := &Figure{}
 	f.say("Each method's first finished seed. A long curve is drawn pale, under its mean over " + meanWindow +
 		". Methods minimise different losses, so a lower loss does not mean a better method.")
-	pens := rowPens{}
 	var lossCharts, scoreCharts []panel
 	for _, d := range datasets {
-		title, main := tables.DataTitle(d.Data), d.sweep.Main(d.Data)[0].On(metric.Val)
+		title, main := d.title(), d.sweep.Main(d.Data)[0].On(metric.Val)
 		var losses, scores []trace
 		for _, c := range d.cells {
-			run, pen := c.First(), pens.of(c)
-			curves, err := st.Curves(run.ID)
+			run, pen := c.First(), f.penOf(c)
+			curves, err := src.Curves(run.ID)
 			if err != nil {
 				return nil, err
 			}
-			losses = append(losses, trace{series(curves["loss"]), pen})
+			losses = append(losses, trace{pointsOf(curves["loss"]), pen, run.Status == store.Diverged})
 			for _, name := range slices.Sorted(maps.Keys(curves)) {
 				// A lone validation, at the end, is a score and not a curve.
 				if m := metric.Parse(name); m.At(1) == main && len(curves[name]) > 1 {
-					if scores = append(scores, trace{series(curves[name]), pen}); m.NFE > 1 {
+					if scores = append(scores, trace{pointsOf(curves[name]), pen, run.Status == store.Diverged}); m.NFE > 1 {
 						f.say(fmt.Sprintf("%s is validated at %d NFE.", c.Label(), m.NFE))
 					}
 				}

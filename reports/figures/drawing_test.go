@@ -68,7 +68,7 @@ func TestLandLiesWhereItShould(t *testing.T) {
 		{"Norwegian Sea, level with Chukotka", xy{0, 67}, false}, {"Atlantic, level with Fiji", xy{-20, -16.5}, false},
 		{"Caspian", xy{51, 42}, false}, {"Southern Ocean", xy{-150, -65}, false},
 	} {
-		if got := winding(land(), equalEarth(place.at)) != 0; got != place.land {
+		if got := winding(land(xy{-180, -90}, xy{180, 90}, equalEarth), equalEarth(place.at)) != 0; got != place.land {
 			t.Errorf("%s: land is %t", place.name, got)
 		}
 	}
@@ -81,29 +81,6 @@ func TestEqualEarthKeepsAreas(t *testing.T) {
 		ratio := (east.x - at.x) * (north.y - at.y) / (step * degree * step * degree * math.Cos(p.y*degree))
 		if !(math.Abs(ratio-1) < 1e-4) {
 			t.Errorf("areas at %v grow by %v", p, ratio)
-		}
-	}
-}
-
-func TestViewsPutPointsInTheirPlace(t *testing.T) {
-	for _, c := range []struct {
-		data store.Data
-		row  []float64
-		want xy
-	}{
-		{store.Data{Manifold: "sphere", Ambient: 3}, []float64{0, math.Cos(30 * degree), 0.5}, equalEarth(xy{90, 30})},
-		{store.Data{Manifold: "torus", Ambient: 2}, []float64{300 * degree, 135 * degree}, xy{-60, 135}},
-		{store.Data{Manifold: "torus", Ambient: 7}, []float64{300 * degree, 170 * degree, 0, 0, 0, 0, 0}, xy{300, 170}},
-		// This rotation takes z to y, which is its last column and not its last row.
-		{store.Data{Manifold: "so3", Ambient: 9}, []float64{1, 0, 0, 0, 0, 1, 0, -1, 0}, facing([3]float64{0, 1, 0}, 1)},
-	} {
-		marks := viewOf(c.data, nil).panels(cloud{rows: [][]float64{c.row}})[0].marks
-		last := marks[len(marks)-1]
-		if axes, ok := last.(mingled); ok {
-			last = axes[2]
-		}
-		if got := last.(dots).points[0]; !(math.Hypot(got.x-c.want.x, got.y-c.want.y) < 1e-9) {
-			t.Errorf("%s: %v is drawn at %v, want %v", c.data.Manifold, c.row, got, c.want)
 		}
 	}
 }

@@ -17,13 +17,39 @@ import (
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
 
-// A Figure is a picture seven inches wide, the text width of a two-column paper.
+// A Figure is a picture, by default seven inches wide: the text width of a two-column paper.
 // Title and Caption are plain text for the page around it and are not drawn.
 type Figure struct {
 	Title, Caption string
 
 	legend []key
 	grids  []grid
+	series []series // in the order in which they got their pens
+	width  vg.Length
+}
+
+// WithWidth is the figure on a page of that many inches. Its text keeps its size, and its panels take more or fewer rows.
+func (f Figure) WithWidth(inches float64) *Figure {
+	f.width = vg.Length(inches) * vg.Inch
+	return &f
+}
+
+// Relabel passes the panels' titles, the axes' labels and the legend through a function.
+func (f *Figure) Relabel(rename func(string) string) {
+	for i, k := range f.legend {
+		f.legend[i].label = rename(k.label)
+	}
+	for _, g := range f.grids {
+		for i := range g.panels {
+			p := &g.panels[i]
+			for _, text := range []*string{&p.title, &p.subtitle, &p.x.label, &p.y.label} {
+				*text = rename(*text)
+			}
+			if p.bar != nil {
+				p.bar.label = rename(p.bar.label)
+			}
+		}
+	}
 }
 
 // Formats lists what Write takes.
@@ -44,7 +70,7 @@ func (f *Figure) Write(w io.Writer, format string) error {
 }
 
 func (f *Figure) writeSVG(w io.Writer, p *page) error {
-	canvas := vgsvg.New(pageWidth, p.height)
+	canvas := vgsvg.New(p.width, p.height)
 	p.draw(canvas)
 	var document bytes.Buffer
 	if _, err := canvas.WriteTo(&document); err != nil {
@@ -63,7 +89,7 @@ func (f *Figure) writeSVG(w io.Writer, p *page) error {
 
 // draw paints the page on a canvas whose strokes have round caps and joins.
 func (p *page) draw(canvas vg.Canvas) {
-	c := draw.NewCanvas(canvas, pageWidth, p.height)
+	c := draw.NewCanvas(canvas, p.width, p.height)
 	c.SetColor(white)
 	c.Fill(c.Path())
 	for _, paint := range p.parts {

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/reports/figures"
 	"github.com/rmfbench/rmfbench/reports/paper"
@@ -40,7 +41,7 @@ func try(id string, st *store.Store, s *summary.Summary) (*figures.Figure, error
 	if err != nil {
 		return nil, err
 	}
-	return f.Build(st, s)
+	return figures.Source{Store: st, Manifolds: geometry.BuiltIn()}.Build(f.Recipe, s)
 }
 
 func build(t testing.TB, id string, st *store.Store, s *summary.Summary) *figures.Figure {
@@ -136,10 +137,10 @@ func everything(samples int) storetest.Spec {
 func TestEveryFigureOnEveryManifold(t *testing.T) {
 	st, s := load(t, everything(120))
 	want := map[string][]string{
-		"2": {"quakes", "Running mean"}, "3": {"quakes", "Test points"}, "5": {"band"}, "6": {"rna", "Gradient cosine"},
+		"2": {"quakes", "αRMF, running mean"}, "3": {"quakes: αRMF", "Test points"}, "5": {"band"}, "6": {"rna", "Gradient cosine"},
 		"4": {"Guided to fisher", "30 samples", "40 test points", "Conditional model, no label", "Unconditional model"},
-		"7": {"φ (°)", "ψ (°)", "−180", "Angle 7 (°)"}, "8": {"Rotated z axis"},
-		"curves": {"αRMF", "Training loss"}, "compute": {"Training GFLOP"}, "nfe": {"Floor", "16"}, "samples": {"Coordinate 2", "Share of points"},
+		"7": {"Angle 1 (°)", "Angle 2 (°)", "−180", "Angle 7 (°)"}, "8": {"Rotated z axis"},
+		"curves": {"αRMF", "Training loss"}, "compute": {"Training GFLOP"}, "nfe": {"Floor", "16"}, "samples": {"x2", "Share of points"},
 	}
 	for _, recipe := range paper.Figures() {
 		id := recipe.ID
@@ -289,7 +290,7 @@ func TestGreekSurvivesInPDF(t *testing.T) {
 	}
 	st, s := load(t, storetest.Spec{Methods: []string{"a"}, Labels: map[string]string{"a": "αRMF"}, Samples: 10, Datasets: everyManifold[1:2]})
 	text, err := exec.Command("pdftotext", keep(t, "7.pdf", render(t, build(t, "7", st, s), "pdf")), "-").CombinedOutput()
-	for _, want := range []string{"αRMF, seed 0", "φ (°)", "ψ (°)", "−180"} {
+	for _, want := range []string{"αRMF", "Angle 1 (°)", "Angle 2 (°)", "−180"} {
 		if err != nil || !strings.Contains(string(text), want) {
 			t.Errorf("no %q in the PDF (%v):\n%s", want, err, text)
 		}

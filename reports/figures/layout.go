@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 
 // Lengths in points.
 const (
-	pageWidth  = 7 * vg.Inch
+	fullWidth  = 7 * vg.Inch
 	margin     = 4
 	gap        = 7 // between panels
 	lineHeight = 10.5
@@ -19,10 +20,11 @@ const (
 
 // A grid is panels of one shape, set in rows.
 type grid struct {
-	columns int
+	columns int     // at the full width
 	aspect  float64 // height over width of a panel's data area
 	panels  []panel
-	view    string // the caption of the view that the panels show, if any
+	// together counts the panels of a view that belong side by side. It is 0 for charts, whose aspect may give way.
+	together int
 }
 
 // A key is an entry of the legend.
@@ -33,23 +35,42 @@ type key struct {
 
 // A page is a figure laid out from the top down.
 type page struct {
-	height vg.Length
-	parts  []func(draw.Canvas)
+	width, height vg.Length
+	parts         []func(draw.Canvas)
 }
 
 func (f *Figure) layOut() *page {
-	p := &page{height: margin}
+	p := &page{width: cmp.Or(f.width, fullWidth), height: margin}
 	p.addLegend(f.legend)
 	for _, g := range f.grids {
+		g.columns = g.across(p.width, len(f.grids) == 1)
 		p.addGrid(g)
 	}
 	p.height = vg.Length(int(p.height + margin))
 	return p
 }
 
+// across is the number of columns on a page of some width. A grid that does not
+// fill a row grows, most if it is alone.
+func (g grid) across(width vg.Length, alone bool) int {
+	columns := int(math.Ceil(float64(g.columns) * float64(width/fullWidth)))
+	switch {
+	case g.together == columns+1 && columns > 1:
+		return g.together
+	case len(g.panels) < columns && alone:
+		return max(len(g.panels), columns/2)
+	case len(g.panels) < columns:
+		return max(len(g.panels), columns-1)
+	case g.together > 0 && g.together < columns:
+		return columns - columns%g.together
+	}
+	return columns
+}
+
 // addLegend sets the keys in centred lines above the panels, where they cover nothing.
 func (p *page) addLegend(keys []key) {
-	const swatch, space, room = 17, 12, pageWidth - 2*margin
+	const swatch, space = 17, 9
+	room := p.width - 2*margin
 	style := lettering(8)
 	style.XAlign = draw.XLeft
 	label := func(k key) string { return shorten(k.label, style, room-swatch-space) }
@@ -61,7 +82,7 @@ func (p *page) addLegend(keys []key) {
 		}
 		line, top := keys[:n], p.height
 		p.parts = append(p.parts, func(c draw.Canvas) {
-			at := vg.Point{X: (pageWidth - used + space) / 2, Y: c.Max.Y - top - lineHeight/2}
+			at := vg.Point{X: (p.width - used + space) / 2, Y: c.Max.Y - top - lineHeight/2}
 			for _, k := range line {
 				if k.pen.width > 0 {
 					c.StrokeLine2(k.pen.line(), at.X, at.Y, at.X+swatch-4, at.Y)
@@ -88,10 +109,10 @@ func measure(p *plot.Plot, size vg.Point) insets {
 // aspect, so that a circle stays round. Rows that are not full start at the
 // left, and a grid of one short row is centred.
 func (p *page) addGrid(g grid) {
-	cell := (pageWidth - 2*margin + gap) / vg.Length(g.columns)
+	cell := (p.width - 2*margin + gap) / vg.Length(g.columns)
 	plots, own := make([]*plot.Plot, len(g.panels)), make([]insets, len(g.panels))
 	var most insets
-	heading := vg.Length(lineHeight + 1)
+	heading, footing := vg.Length(lineHeight+1), vg.Length(0)
 	for i, panel := range g.panels {
 		plots[i] = panel.plot()
 		own[i] = measure(plots[i], vg.Point{X: cell - gap, Y: cell * vg.Length(g.aspect)})
@@ -102,9 +123,15 @@ func (p *page) addGrid(g grid) {
 		if panel.subtitle != "" {
 			heading = 2 * lineHeight
 		}
+		if panel.bar != nil {
+			footing = barHeight
+		}
 	}
 	width := cell - gap - most.left - most.right
 	height := width * vg.Length(g.aspect)
+	if g.together == 0 && g.panels[0].x.ticks != nil {
+		height = max(height, 95) // for the label of the axis
+	}
 	indent := margin + cell*vg.Length(max(g.columns-len(g.panels), 0))/2
 	i := 0
 	for row := range slices.Chunk(g.panels, g.columns) {
@@ -117,8 +144,11 @@ func (p *page) addGrid(g grid) {
 				y := c.Max.Y - top
 				panel.head(c, vg.Point{X: left + width/2, Y: y}, width+2*min(most.left, most.right)+gap-2)
 				y -= heading + most.top
-				panel.x.name(c, vg.Point{X: left + width/2, Y: y - height - most.bottom + 8}, 0)
-				panel.y.name(c, vg.Point{X: left - most.left + 4.5, Y: y - height/2}, math.Pi/2)
+				panel.x.name(c, vg.Point{X: left + width/2, Y: y - height - most.bottom + 8}, 0, width+gap)
+				panel.y.name(c, vg.Point{X: left - most.left + 4.5, Y: y - height/2}, math.Pi/2, height+2*heading)
+				if panel.bar != nil {
+					panel.bar.draw(c, vg.Point{X: left + width/2, Y: y - height - most.bottom}, width)
+				}
 				c.Rectangle = vg.Rectangle{
 					Min: vg.Point{X: left - inset.left, Y: y - height - inset.bottom},
 					Max: vg.Point{X: left + width + inset.right, Y: y + inset.top},
@@ -127,7 +157,7 @@ func (p *page) addGrid(g grid) {
 			})
 			i++
 		}
-		p.height = top + heading + most.top + height + most.bottom + gap/2.0
+		p.height = top + heading + most.top + height + most.bottom + footing + gap/2.0
 	}
 }
 
@@ -148,8 +178,8 @@ func labelRoom(a axis) vg.Length {
 
 // name writes an axis's label. gonum's own labels would not line up from panel
 // to panel, and it reserves room for them in the wrong place on a logarithmic axis.
-func (a axis) name(c draw.Canvas, centre vg.Point, rotation float64) {
+func (a axis) name(c draw.Canvas, centre vg.Point, rotation float64, room vg.Length) {
 	style := lettering(7.5)
 	style.Rotation = rotation
-	c.FillText(style, centre, a.label)
+	c.FillText(style, centre, shorten(a.label, lettering(7.5), room))
 }

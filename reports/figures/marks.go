@@ -12,6 +12,19 @@ import (
 // xy is a point in a panel's data coordinates.
 type xy struct{ x, y float64 }
 
+// towards goes a share of the way to another point.
+func (p xy) towards(to xy, share float64) xy {
+	return xy{p.x + share*(to.x-p.x), p.y + share*(to.y-p.y)}
+}
+
+// rectangle is a closed ring, which runs anticlockwise from a lower left corner.
+func rectangle(corner, opposite xy) []xy {
+	return []xy{corner, {opposite.x, corner.y}, opposite, {corner.x, opposite.y}, corner}
+}
+
+// bleed is the canvas that marks are clipped to: a little more than the panel, so that a line along its edge shows.
+func bleed(c draw.Canvas) *draw.Canvas { return new(draw.Crop(c, -0.1, 0.1, -0.1, 0.1)) }
+
 // place maps points to the canvas, leaving out those that cannot be drawn. It
 // rounds to a twentieth of a point, which nobody sees and keeps files short.
 func place(c draw.Canvas, p *plot.Plot, points []xy) []vg.Point {
@@ -35,9 +48,9 @@ type line struct {
 func (l line) Plot(c draw.Canvas, p *plot.Plot) {
 	points := place(c, p, l.points)
 	if len(points) > 1 {
-		c.StrokeLines(l.pen.line(), points)
+		c.StrokeLines(l.pen.line(), bleed(c).ClipLinesXY(points)...)
 	} else if l.pen.shape == nil {
-		l.pen.shape = seriesShape(0)
+		l.pen.shape = dot
 	}
 	if l.pen.shape != nil {
 		for _, point := range points {
@@ -74,14 +87,21 @@ type shape struct {
 func (s shape) Plot(c draw.Canvas, p *plot.Plot) {
 	var path vg.Path
 	for _, ring := range s.rings {
-		path = appendRing(path, place(c, p, ring))
+		if ring := bleed(c).ClipPolygonXY(place(c, p, ring)); len(ring) > 2 {
+			path = appendRing(path, ring)
+		}
+	}
+	if len(path) == 0 {
+		return
 	}
 	if s.fill.A > 0 {
 		c.SetColor(s.fill)
 		c.Fill(path)
 	}
-	c.SetLineStyle(s.outline.line())
-	c.Stroke(path)
+	if s.outline.width > 0 {
+		c.SetLineStyle(s.outline.line())
+		c.Stroke(path)
+	}
 }
 
 func appendRing(path vg.Path, ring []vg.Point) vg.Path {
@@ -131,6 +151,18 @@ func (n notice) Plot(c draw.Canvas, _ *plot.Plot) {
 	style := lettering(7.5)
 	style.Color = grey
 	c.FillText(style, c.Center(), shorten(string(n), style, c.Size().X))
+}
+
+// A label is a small text above and to the right of a place.
+type label struct {
+	at   xy
+	text string
+}
+
+func (l label) Plot(c draw.Canvas, p *plot.Plot) {
+	style := lettering(6.5)
+	style.XAlign = draw.XLeft
+	c.FillText(style, place(c, p, []xy{l.at})[0].Add(vg.Point{Y: 5}), l.text)
 }
 
 // A polygon is a regular marker with a corner at the top, turned by a share of one side.

@@ -6,20 +6,17 @@ import (
 
 	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/reports/summary"
-	"github.com/rmfbench/rmfbench/reports/tables"
-	"github.com/rmfbench/rmfbench/store"
 )
 
 const barsCaption = "the mean over finished seeds, with bars of one standard deviation, cut off at a tenth of the mean. The floor is what a perfect sampler scores."
 
 // againstNFE draws the two leading metrics of every row against the number of network evaluations.
-func againstNFE(_ *store.Store, datasets []Dataset) (*Figure, error) {
+func againstNFE(_ Source, datasets []Dataset) (*Figure, error) {
 	f := &Figure{Caption: "Test scores against the network evaluations (NFE) that a sample takes: " + barsCaption}
-	pens := rowPens{}
 	var first, second []panel
 	for _, d := range datasets {
 		main := d.sweep.Main(d.Data)
-		first, second = append(first, f.nfeChart(d, main[0], pens)), append(second, f.nfeChart(d, main[1], pens))
+		first, second = append(first, f.nfeChart(d, main[0])), append(second, f.nfeChart(d, main[1]))
 	}
 	f.explain(key{"Floor", rulePen})
 	if n := len(datasets); n == 4 {
@@ -30,7 +27,7 @@ func againstNFE(_ *store.Store, datasets []Dataset) (*Figure, error) {
 	return f, nil
 }
 
-func (f *Figure) nfeChart(d Dataset, m metric.Metric, pens rowPens) panel {
+func (f *Figure) nfeChart(d Dataset, m metric.Metric) panel {
 	chart := newScoreChart(d, m)
 	var counts []int
 	for _, c := range d.cells {
@@ -38,8 +35,8 @@ func (f *Figure) nfeChart(d Dataset, m metric.Metric, pens rowPens) panel {
 		for _, n := range c.NFEs() {
 			counts, means = append(counts, n), append(means, mean{float64(n), c.Stat(m.At(n))})
 		}
-		chart.add(means, pens.of(c))
-		f.explain(key{c.Label(), pens.of(c)})
+		chart.add(means, f.penOf(c))
+		f.explain(key{c.Label(), f.penOf(c)})
 		if c.Variants > 1 {
 			f.say("Where settings compete, each NFE shows the one that is best on validation at that NFE.")
 		}
@@ -72,7 +69,7 @@ type scoreChart struct {
 }
 
 func newScoreChart(d Dataset, m metric.Metric) *scoreChart {
-	c := &scoreChart{panel: panel{title: tables.DataTitle(d.Data)}}
+	c := &scoreChart{panel: panel{title: d.title()}}
 	if floor := d.sweep.Reference(d.Data, m.Of(metric.Floor)); floor.Finite() {
 		c.scores.add(floor.Mean)
 		c.marks = append(c.marks, rule(floor.Mean))

@@ -1,10 +1,6 @@
 package figures
 
 import (
-	"math"
-	"strconv"
-	"strings"
-
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -15,6 +11,8 @@ type panel struct {
 	title, subtitle string
 	x, y            axis
 	marks           []plot.Plotter
+	curved          bool // its ticks belong to curves among the marks, and get no straight lines
+	bar             *colourBar
 }
 
 // An axis without ticks is not drawn. Its range is finite and not empty.
@@ -23,6 +21,21 @@ type axis struct {
 	min, max float64
 	log      bool
 	ticks    []plot.Tick
+}
+
+func (a axis) length() float64 { return a.max - a.min }
+
+// confine moves the points of a curve that lie far above or below the axis nearer, where they are still clipped.
+func (a axis) confine(points []xy) []xy {
+	low, high := a.min-a.length(), a.max+a.length()
+	if a.log {
+		low, high = a.min*a.min/a.max, a.max*a.max/a.min
+	}
+	confined := make([]xy, len(points))
+	for i, p := range points {
+		confined[i] = xy{p.x, min(max(p.y, low), high)}
+	}
+	return confined
 }
 
 // blank is a panel that only says why it is empty.
@@ -34,12 +47,15 @@ func blank(title, why string) panel {
 func (p panel) plot() *plot.Plot {
 	out := plot.New()
 	out.BackgroundColor = nil
-	if p.x.ticks != nil {
+	if p.x.ticks != nil && !p.curved {
 		out.Add(gridLines{})
 	}
 	out.Add(p.marks...)
 	p.x.apply(&out.X)
 	p.y.apply(&out.Y)
+	if p.curved { // it has an edge of its own
+		out.X.Width, out.Y.Width = 0, 0
+	}
 	out.X.Tick.Label.YAlign, out.Y.Tick.Label.XAlign = draw.YTop, draw.XRight
 	return out
 }
@@ -60,11 +76,12 @@ func (a axis) apply(to *plot.Axis) {
 // thinned drops every other tick of a linear axis until its labels fit in that length.
 func (a axis) thinned(length vg.Length) plot.ConstantTicks {
 	for !a.log && len(a.ticks) > 2 {
-		widest := vg.Length(0)
-		for _, t := range a.ticks {
-			widest = max(widest, lettering(7).Width(t.Label))
+		crowded := false
+		for i, t := range a.ticks[1:] {
+			room := length * vg.Length((t.Value-a.ticks[i].Value)/a.length())
+			crowded = crowded || lettering(7).Width(a.ticks[i].Label+t.Label)/2+2 > room
 		}
-		if room := length * vg.Length((a.ticks[1].Value-a.ticks[0].Value)/(a.max-a.min)); widest+1 < room {
+		if !crowded {
 			break
 		}
 		var fewer []plot.Tick
@@ -74,102 +91,4 @@ func (a axis) thinned(length vg.Length) plot.ConstantTicks {
 		a.ticks = fewer
 	}
 	return a.ticks
-}
-
-// drawable rejects NaN, infinities, and numbers so large that an axis would overflow.
-func drawable(v float64) bool { return math.Abs(v) < 1e100 }
-
-// A span is the range of the drawable values added to it.
-type span struct {
-	low, high float64
-	any       bool
-}
-
-func (s *span) add(values ...float64) {
-	for _, v := range values {
-		switch {
-		case !drawable(v):
-		case s.any:
-			s.low, s.high = min(s.low, v), max(s.high, v)
-		default:
-			*s = span{v, v, true}
-		}
-	}
-}
-
-// fit returns an axis with a little room around the span. It is logarithmic,
-// and says so, if the values are positive and cover more than that factor.
-func (s span) fit(label string, factor float64) axis {
-	if s.low > 1e-100 && s.high > max(factor, 1.01)*s.low {
-		room := math.Pow(s.high/s.low, 0.04)
-		return logAxis(strings.TrimSpace(label+" (log scale)"), s.low/room, s.high*room)
-	}
-	room := max(0.04*(s.high-s.low), 1e-3*math.Abs(s.high))
-	if room < 1e-100 {
-		room = 1
-	}
-	return linearAxis(label, s.low-room, s.high+room)
-}
-
-// linearAxis has three to seven ticks, at multiples of 1, 2 or 5 times a power of ten.
-func linearAxis(label string, low, high float64) axis {
-	least := (high - low) / 6
-	step := math.Pow(10, math.Floor(math.Log10(least)))
-	for _, factor := range []float64{1, 2, 5, 10} {
-		if step*factor >= least {
-			step *= factor
-			break
-		}
-	}
-	return steppedAxis(label, low, high, step)
-}
-
-func steppedAxis(label string, low, high, step float64) axis {
-	a := axis{label: label, min: low, max: high}
-	for i := math.Ceil(low / step); i*step <= high; i++ {
-		a.ticks = append(a.ticks, tick(i*step))
-	}
-	return a
-}
-
-// logAxis has ticks at powers of ten, and between them if there are few.
-func logAxis(label string, low, high float64) axis {
-	a := axis{label: label, min: low, max: high, log: true}
-	decades := math.Log10(high / low)
-	factors := []float64{1}
-	if decades < 0.7 {
-		a.ticks = linearAxis(label, low, high).ticks
-		return a
-	} else if decades < 1.2 {
-		factors = []float64{1, 2, 3, 5}
-	} else if decades < 2.2 {
-		factors = []float64{1, 2, 5}
-	} else if decades < 3 {
-		factors = []float64{1, 3}
-	}
-	stride := math.Ceil(decades / 5)
-	for power := stride * math.Floor(math.Log10(low)/stride); power <= math.Log10(high); power += stride {
-		for _, factor := range factors {
-			if v := factor * math.Pow(10, power); low <= v && v <= high {
-				a.ticks = append(a.ticks, tick(v))
-			}
-		}
-	}
-	return a
-}
-
-// tick labels a value briefly: 0.25, 4000, 20k, 3M, 1e−5.
-func tick(v float64) plot.Tick {
-	scale, suffix := 1.0, ""
-	switch size := math.Abs(v); {
-	case size == 0:
-		return plot.Tick{Label: "0"}
-	case size >= 1e9:
-	case size >= 1e6:
-		scale, suffix = 1e6, "M"
-	case size >= 1e4:
-		scale, suffix = 1e3, "k"
-	}
-	label := strconv.FormatFloat(v/scale, 'g', 6, 64) + suffix
-	return plot.Tick{Value: v, Label: strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−").Replace(label)}
 }

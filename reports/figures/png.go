@@ -15,7 +15,7 @@ import (
 const dpi = 216 // three pixels to a point
 
 func writePNG(w io.Writer, p *page) error {
-	picture := image.NewRGBA(image.Rect(0, 0, int(pageWidth.Dots(dpi)), int(p.height.Dots(dpi))))
+	picture := image.NewRGBA(image.Rect(0, 0, int(p.width.Dots(dpi)), int(p.height.Dots(dpi))))
 	context := gg.NewContextForRGBA(picture)
 	context.SetLineCapRound()
 	context.SetLineJoinRound()

@@ -8,25 +8,28 @@ import (
 
 	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/reports/listing"
+	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
 // RunCurves overlays the runs' curves as they stand, a panel for each quantity
 // that any of them has logged: loss, validation scores and gradient cosine.
-func RunCurves(st *store.Store, runs ...store.Run) (*Figure, error) {
+func (src Source) RunCurves(runs ...store.Run) (*Figure, error) {
 	f := &Figure{Title: "Curves", Caption: "A long curve is drawn pale, under its mean over " + meanWindow + "."}
 	traces, apart := map[string][]trace{}, listing.Apart(runs)
 	for i, run := range runs {
-		curves, err := st.Curves(run.ID)
+		curves, err := src.Curves(run.ID)
 		if err != nil {
 			return nil, err
 		}
+		pen := f.pen(series{run.Method, run.Key})
+		pen.shape = nil
 		for name, curve := range curves {
-			traces[name] = append(traces[name], trace{series(curve), seriesPen(i)})
+			traces[name] = append(traces[name], trace{pointsOf(curve), pen, run.Status == store.Diverged})
 		}
 		if len(runs) > 1 {
 			name := fmt.Sprintf("Run %d: %s, %s, seed %d, %s", run.ID, run.Method, run.Dataset, run.Seed, apart[i])
-			f.explain(key{strings.TrimSuffix(name, ", "), seriesPen(i)})
+			f.explain(key{strings.TrimSuffix(name, ", "), pen})
 		}
 	}
 	var panels []panel
@@ -56,7 +59,7 @@ func RunCurves(st *store.Store, runs ...store.Run) (*Figure, error) {
 }
 
 // RunSamples sets the runs' samples beside the test points of their datasets.
-func RunSamples(st *store.Store, runs ...store.Run) (*Figure, error) {
+func (src Source) RunSamples(runs ...store.Run) (*Figure, error) {
 	f := &Figure{Title: "Samples", Caption: "Test points, and samples; those of a network are made in one step."}
 	drawn := map[string]bool{}
 	for _, first := range runs {
@@ -64,27 +67,26 @@ func RunSamples(st *store.Store, runs ...store.Run) (*Figure, error) {
 			continue
 		}
 		drawn[first.Data] = true
-		d, err := st.Data(first.Data)
+		d, err := src.Data(first.Data)
 		if err != nil {
 			return nil, err
 		}
-		test, err := testSet(st, d, first)
+		test, err := src.testSet(first, tables.DataTitle(d))
 		if err != nil {
 			return nil, err
 		}
 		sets := []set{test}
 		for _, run := range runs {
-			if run.Data != d.Key {
+			if run.Data != first.Data {
 				continue
 			}
-			samples, err := sampleSet(st, d, run, fmt.Sprintf("Run %d: %s, seed %d", run.ID, run.Method, run.Seed))
+			samples, err := src.sampleSet(run, fmt.Sprintf("Run %d: %s, seed %d", run.ID, run.Method, run.Seed))
 			if err != nil {
 				return nil, err
 			}
 			sets = append(sets, samples)
 		}
-		f.addViews(f.show(d, sets...))
+		f.show(test.views(), sets...)
 	}
-	f.enlarge()
 	return f, nil
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/rmfbench/rmfbench/store"
 )
 
-// series turns a stored curve into points, without those that cannot be drawn.
-func series(curve []store.Point) []xy {
+// pointsOf turns a stored curve into points, without those that cannot be drawn.
+func pointsOf(curve []store.Point) []xy {
 	points := make([]xy, 0, len(curve))
 	for _, p := range curve {
 		if drawable(p.Value) {

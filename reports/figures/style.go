@@ -21,9 +21,6 @@ var (
 	blue      = rgb(0x0072b2)
 	vermilion = rgb(0xd55e00)
 	green     = rgb(0x009e73)
-	orange    = rgb(0xe69f00)
-	sky       = rgb(0x56b4e9)
-	purple    = rgb(0xcc79a7)
 
 	ink   = rgb(0x222222)
 	grey  = rgb(0x808080)
@@ -54,20 +51,11 @@ func (p pen) marker() draw.GlyphStyle {
 
 var (
 	gridPen = pen{color: faint, width: 0.4}
-	rulePen = pen{color: grey, width: 0.7, dashes: []vg.Length{2.5, 2.5}}
+	edgePen = pen{color: grey, width: 0.5}
+	// A graticule shows on land and shading too.
+	graticulePen = pen{color: translucent(ink, 0.14), width: 0.4}
+	rulePen      = pen{color: grey, width: 0.7, dashes: []vg.Length{2.5, 2.5}}
 )
-
-// seriesPen tells 28 series apart: by colour, and by dashes once the colours run out.
-func seriesPen(i int) pen {
-	colors := []color.NRGBA{blue, vermilion, green, orange, sky, purple, ink}
-	dashes := [][]vg.Length{nil, {3.5, 2.5}, {0.5, 2}, {5, 2, 0.5, 2}}
-	return pen{color: colors[i%len(colors)], width: 1, dashes: dashes[i/len(colors)%len(dashes)]}
-}
-
-func seriesShape(i int) draw.GlyphDrawer {
-	shapes := []draw.GlyphDrawer{polygon{12, 0}, polygon{4, 0.5}, polygon{3, 0}, polygon{4, 0}, polygon{3, 0.5}}
-	return shapes[i%len(shapes)]
-}
 
 // lettering is centred text of that size in points.
 func lettering(size vg.Length) text.Style {

@@ -1,13 +1,16 @@
 package figures
 
 import (
-	"fmt"
 	"image/color"
 	"math"
 	"slices"
+	"strings"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/rmfbench/rmfbench/datasets"
+	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -17,183 +20,170 @@ type cloud struct {
 	color color.NRGBA
 }
 
-// dots flattens the cloud. The more points, the smaller and paler each is.
-func (c cloud) dots(flatten func(row []float64) xy) dots {
-	crowd := math.Sqrt(float64(max(len(c.rows), 100)) / 100)
-	d := dots{color: translucent(c.color, max(0.8/math.Sqrt(crowd), 0.35)), size: vg.Length(max(2.6/math.Sqrt(crowd), 1.3))}
-	for _, row := range c.rows {
-		d.points = append(d.points, flatten(row))
-	}
-	return d
+// dots draws the points at some places. The more points, the smaller and paler each is.
+func (c cloud) dots(places []xy) dots {
+	crowd := math.Pow(float64(max(len(c.rows), 100))/100, 0.25)
+	return dots{places, translucent(c.color, max(0.8/crowd, 0.35)), vg.Length(max(2.6/crowd, 1.3))}
 }
 
-// A view shows clouds on one manifold, in one panel or in several.
+// A view shows a manifold, or a part of it, in one panel.
 type view struct {
-	caption string // a sentence; views with the same caption can share a grid
-	columns int
+	panel            // the axes, and the marks that lie under any points
+	caption []string // sentences
+	columns int      // in a row of the default width
 	aspect  float64
-	legend  []key // nil if the clouds keep their own colours
-	panels  func(clouds ...cloud) []panel
+	legend  []key
+	land    [][]xy
+	edge    []xy // of the manifold, anticlockwise, if it does not fill the panel
+
+	place func(point []float64) xy
+	// locate is the inverse of place. It is nil if a place stands for many points.
+	locate func(at xy) []float64
+	// add draws a cloud, if that is not a dot at the place of each point.
+	add func(p *panel, c cloud)
 }
 
-// OnEarth reports whether a dataset is drawn on the world map.
-func OnEarth(d store.Data) bool { return d.Manifold == "sphere" && d.Coords == "latlon" }
-
-// viewOf picks the view that fits a dataset. A manifold without one of its own is
-// shown by its coordinates, with axes that span the given rows.
-func viewOf(d store.Data, rows [][]float64) view {
-	switch {
-	case d.Manifold == "sphere" && d.Ambient == 3:
-		return mapView(OnEarth(d))
-	case d.Manifold == "sphere" && d.Ambient == 2:
-		return histogramView(halfTurns("Angle"), func(p []float64) float64 { return math.Atan2(p[1], p[0]) / degree })
-	case d.Manifold == "torus" && d.Ambient == 1:
-		return histogramView(halfTurns("Angle"), signedDegrees(0))
-	case d.Manifold == "torus":
-		return torusView(d)
-	case d.Manifold == "so3":
-		return rotationView()
+// inside reports whether a place is in view, once that has grown by a share of its sides.
+func (v view) inside(at xy, growth float64) bool {
+	holds := func(a axis, value float64) bool {
+		return a.min-growth*a.length() <= value && value <= a.max+growth*a.length()
 	}
-	return coordinateView(d, rows)
+	return holds(v.x, at.x) && holds(v.y, at.y)
 }
 
-func mapView(earth bool) view {
-	corner := xy{1.005 * equalEarth(xy{180, 0}).x, 1.01 * equalEarth(xy{0, 90}).y}
-	v := view{caption: "The sphere is unrolled by the Equal Earth projection, which keeps areas.", columns: 2, aspect: corner.y / corner.x}
-	if earth {
-		v.caption = "Maps use the Equal Earth projection, which keeps areas; coastlines are from Natural Earth."
-	}
-	v.panels = func(clouds ...cloud) []panel {
-		p := panel{x: axis{min: -corner.x, max: corner.x}, y: axis{min: -corner.y, max: corner.y}, marks: worldMap(earth)}
-		for _, c := range clouds {
-			p.marks = append(p.marks, c.dots(func(p []float64) xy {
-				return equalEarth(xy{math.Atan2(p[1], p[0]) / degree, math.Atan2(p[2], math.Hypot(p[0], p[1])) / degree})
-			}))
-		}
-		return []panel{p}
-	}
-	return v
-}
-
-// A plane is a pair of axes and the coordinates that they measure.
-type plane struct {
-	x, y          axis
-	across, aloft func(row []float64) float64
-}
-
-func planeView(caption string, planes ...plane) view {
-	v := view{caption: caption, columns: 4, aspect: 1}
-	if len(planes) == 3 {
-		v.columns = 3
-	}
-	v.panels = func(clouds ...cloud) (panels []panel) {
-		for _, plane := range planes {
-			p := panel{x: plane.x, y: plane.y}
-			for _, c := range clouds {
-				p.marks = append(p.marks, c.dots(func(row []float64) xy { return xy{plane.across(row), plane.aloft(row)} }))
-			}
-			panels = append(panels, p)
-		}
-		return panels
-	}
-	return v
-}
-
-func halfTurns(name string) axis { return steppedAxis(name+" (°)", -180, 180, 90) }
-
-func signedDegrees(i int) func([]float64) float64 {
-	return func(p []float64) float64 { return math.Remainder(p[i]/degree, 360) }
-}
-
-// torusView is the Ramachandran plot for two angles. More are shown in pairs,
-// from 0° to 360° as is usual for nucleic acids.
-func torusView(d store.Data) view {
-	if d.Ambient == 2 {
-		return planeView("Two angles are shown as a Ramachandran plot.", plane{halfTurns("φ"), halfTurns("ψ"), signedDegrees(0), signedDegrees(1)})
-	}
-	angle := func(i int) (axis, func([]float64) float64) {
-		return steppedAxis(fmt.Sprintf("Angle %d (°)", i+1), 0, 360, 90), func(p []float64) float64 { return math.Remainder(p[i]/degree-180, 360) + 180 }
-	}
-	shown := min(d.Ambient, 8)
-	var planes []plane
-	for first := 0; first < shown; first += 2 {
-		var p plane
-		i := min(first, shown-2)
-		p.x, p.across = angle(i)
-		p.y, p.aloft = angle(i + 1)
-		planes = append(planes, p)
-	}
-	if shown < d.Ambient {
-		return planeView(fmt.Sprintf("The first %d of %d angles are shown, in pairs.", shown, d.Ambient), planes...)
-	}
-	return planeView(fmt.Sprintf("%d angles are shown in pairs.", shown), planes...)
-}
-
-func coordinateView(d store.Data, rows [][]float64) view {
-	var reach span
+// visible returns the places of the points that are in view.
+func (v view) visible(rows [][]float64) (places []xy) {
 	for _, row := range rows {
-		reach.add(row[:min(len(row), 2)]...)
-	}
-	room := max(0.05*(reach.high-reach.low), 1e-3*math.Abs(reach.high), 1e-6)
-	coordinate := func(i int) (axis, func([]float64) float64) {
-		return linearAxis(fmt.Sprintf("Coordinate %d", i+1), reach.low-room, reach.high+room), func(p []float64) float64 { return p[i] }
-	}
-	if d.Ambient < 2 {
-		return histogramView(coordinate(0))
-	}
-	var p plane
-	p.x, p.across = coordinate(0)
-	p.y, p.aloft = coordinate(1)
-	return planeView("Points are projected on their first two coordinates.", p)
-}
-
-func histogramView(x axis, value func(row []float64) float64) view {
-	const bins = 36
-	width := (x.max - x.min) / bins
-	return view{caption: "A single coordinate is shown as a histogram.", columns: 2, aspect: 0.5, panels: func(clouds ...cloud) []panel {
-		p, tallest := panel{x: x}, 0.01
-		for _, c := range clouds {
-			var shares [bins]float64
-			for _, row := range c.rows {
-				shares[min(max(int((value(row)-x.min)/width), 0), bins-1)] += 1 / float64(len(c.rows))
-			}
-			ring := []xy{{x.max, 0}, {x.min, 0}}
-			for i, share := range shares {
-				ring = append(ring, xy{x.min + float64(i)*width, share}, xy{x.min + float64(i+1)*width, share})
-			}
-			p.marks = append(p.marks, shape{[][]xy{ring}, translucent(c.color, 0.4), pen{color: c.color, width: 0.6}})
-			tallest = max(tallest, slices.Max(shares[:]))
+		if at := v.place(row); v.inside(at, 0) {
+			places = append(places, at)
 		}
-		p.y = linearAxis("Share of points", 0, 1.05*tallest)
-		return []panel{p}
-	}}
+	}
+	return places
 }
 
-// rotationView shows a rotation by where it takes the three axes: its columns.
-func rotationView() view {
-	colors := []color.NRGBA{vermilion, green, blue}
-	v := view{
-		caption: "A rotation is drawn as the three points to which it takes the x, y and z axes; those on the far side of the sphere are paler.",
-		columns: 4, aspect: 1,
+// draw shows clouds over some shading or, if that is nil, over the land.
+func (v view) draw(shading []plot.Plotter, clouds ...cloud) panel {
+	p, coast := v.panel, shape{rings: v.land, outline: pen{color: rgb(0x909090), width: 0.3}}
+	if shading == nil {
+		coast.fill = rgb(0xf0f0f0)
+	} else if v.edge != nil {
+		outside := rectangle(xy{v.x.min, v.y.max}, xy{v.x.max, v.y.min})
+		shading = append(shading, shape{rings: [][]xy{outside, v.edge}, fill: white})
 	}
-	for i, c := range colors {
-		v.legend = append(v.legend, key{"Rotated " + "xyz"[i:i+1] + " axis", pen{color: c, shape: seriesShape(0)}})
+	p.marks = slices.Concat(shading, []plot.Plotter{coast}, v.marks, []plot.Plotter{line{v.edge, edgePen}})
+	for _, c := range clouds {
+		if v.add != nil {
+			v.add(&p, c)
+		} else {
+			p.marks = append(p.marks, c.dots(v.visible(c.rows)))
+		}
 	}
-	v.panels = func(clouds ...cloud) []panel {
-		var far, near mingled
-		for _, c := range clouds {
-			for i, color := range colors {
-				c.color = color
-				side := func(sign float64) dots {
-					return c.dots(func(r []float64) xy { return facing([3]float64{r[i], r[3+i], r[6+i]}, sign) })
+	return p
+}
+
+// A factor is one of a dataset's, with the user's names and units.
+type factor struct {
+	datasets.Factor
+	manifold geometry.Manifold
+	start    int // in a point
+}
+
+func (f factor) of(point []float64) []float64 { return point[f.start:][:f.Ambient] }
+
+// formatOf returns a dataset's format and factors. A manifold that the registry lacks is one
+// factor of bare coordinates.
+func formatOf(registry geometry.Registry, d store.Data) (format datasets.Format, factors []factor, err error) {
+	m, err := registry.New(d.Manifold, d.Ambient)
+	if err != nil {
+		format, err = datasets.NewFormat(geometry.NewEuclidean(d.Ambient), datasets.Ambient)
+		return format, []factor{{Factor: format.Factors[0]}}, err
+	}
+	if format, err = datasets.ParseFormat(m, d.Format, d.Coords); err != nil {
+		return format, nil, err
+	}
+	spaces, start := geometry.Factors(m), 0
+	for _, f := range format.Factors {
+		// One torus may be written as several factors, each in its own units.
+		i := slices.IndexFunc(spaces, func(space geometry.Factor) bool { return start < space.To })
+		factors, start = append(factors, factor{f, spaces[i].Manifold, start}), start+f.Ambient
+	}
+	return format, factors, nil
+}
+
+// viewsOf returns the views of each factor, framed to fit some points.
+func viewsOf(factors []factor, rows [][]float64) (views []view) {
+	const most = 16
+	if len(factors) == 2 {
+		if a, b := factors[0].coordinates(rows), factors[1].coordinates(rows); len(a) == 1 && len(b) == 1 {
+			return []view{planeView(a[0], b[0], factors[0].Ambient+factors[1].Ambient)}
+		}
+	}
+	for _, f := range factors {
+		for _, v := range f.views(rows) {
+			if len(factors) > 1 {
+				if v.locate = nil; v.x.label == "" {
+					v.x.label = strings.Join(f.Names, ", ")
 				}
-				back := side(-1)
-				back.color.A /= 4
-				far, near = append(far, back), append(near, side(1))
 			}
+			views = append(views, v)
 		}
-		frame := axis{min: -1.03, max: 1.03}
-		return []panel{{x: frame, y: frame, marks: append(globe(), far, near)}}
 	}
-	return v
+	if len(views) > most {
+		views = views[:most]
+		views[most-1].caption = append(views[most-1].caption, "Later factors are not drawn.")
+	}
+	return views
+}
+
+func (f factor) views(rows [][]float64) []view {
+	pairs := 4
+	switch f.manifold.(type) {
+	case geometry.SO3:
+		return []view{f.rotationView()}
+	case geometry.Sphere:
+		if pairs = 1; f.Ambient == 3 {
+			return []view{f.mapView(rows)}
+		}
+	case geometry.Hyperbolic:
+		if f.Ambient == 3 {
+			return []view{f.discView(rows)}
+		}
+	case geometry.Torus:
+		if f.backbone() {
+			pairs = 16
+		}
+	}
+	return f.pairViews(f.coordinates(rows), pairs)
+}
+
+// extent is a range that shows some values with room around them. It leaves out the few
+// that lie so far from the rest that those would shrink to a dot.
+func extent(values []float64) (low, high float64) {
+	values = slices.DeleteFunc(slices.Sorted(slices.Values(values)), func(v float64) bool { return !drawable(v) })
+	n := len(values)
+	if n == 0 {
+		return -1, 1
+	}
+	tail := max(n/50, min(n/20, 1))
+	if first, last := values[tail], values[n-1-tail]; first < last {
+		reach := 2 * (last - first)
+		values = slices.DeleteFunc(values, func(v float64) bool { return v < first-reach || v > last+reach })
+	}
+	low, high = values[0], values[len(values)-1]
+	// A fresh point falls outside the range of n others more often the fewer they are.
+	room := max((high-low)*min(0.03+1/math.Sqrt(float64(n)), 0.3), 1e-7*math.Abs(high), 1e-12)
+	return low - room, high + room
+}
+
+// square returns axes of equal length that show the places of some points.
+func square(rows [][]float64, place func([]float64) xy) (x, y axis) {
+	var across, up []float64
+	for _, row := range rows {
+		at := place(row)
+		across, up = append(across, at.x), append(up, at.y)
+	}
+	left, right := extent(across)
+	bottom, top := extent(up)
+	side := max(right-left, top-bottom)
+	return axis{min: (left + right - side) / 2, max: (left + right + side) / 2}, axis{min: (bottom + top - side) / 2, max: (bottom + top + side) / 2}
 }

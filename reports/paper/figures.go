@@ -30,7 +30,7 @@ func (f Figure) Heading() string {
 
 // Figures lists the paper's figures by number, then the general ones.
 func Figures() (all []Figure) {
-	add := func(n int, title, needs string, draw func(*store.Store, []figures.Dataset) (*figures.Figure, error), suits func(*summary.Summary, summary.Cell) bool) {
+	add := func(n int, title, needs string, draw func(figures.Source, []figures.Dataset) (*figures.Figure, error), suits func(*summary.Summary, summary.Cell) bool) {
 		recipe := figures.Recipe{ID: strconv.Itoa(n), Title: title, Needs: needs, Suits: suits, Draw: draw}
 		all = append(all, Figure{recipe, n, n == 3 || n >= 7})
 	}
@@ -38,8 +38,8 @@ func Figures() (all []Figure) {
 		func(_ *summary.Summary, c summary.Cell) bool {
 			return c.Data.Manifold == "sphere" && logsCosine(c) && !unequal(c)
 		})
-	add(3, "Samples and test points on the world map", "a finished run on latitudes and longitudes", figures.Overlaid,
-		func(_ *summary.Summary, c summary.Cell) bool { return figures.OnEarth(c.Data) && len(c.Done) > 0 })
+	add(3, "Samples and test points on a map", "a finished run on latitudes and longitudes", figures.Overlaid,
+		func(_ *summary.Summary, c summary.Cell) bool { return onMap(c) && len(c.Done) > 0 })
 	add(4, "Guided and unguided samples", "a finished run with guidance.conditional on labelled data", figures.Guidance,
 		func(s *summary.Summary, c summary.Cell) bool { // unconditional models stand only beside a conditional one
 			return labelled(c) && len(c.Done) > 0 && slices.ContainsFunc(s.On(c.Data).Cells, summary.Cell.Guided)
@@ -62,9 +62,13 @@ func Figures() (all []Figure) {
 	return all
 }
 
+func onMap(c summary.Cell) bool {
+	return slices.Contains([]string{"latlon", "radec-degrees", "radec-hours"}, c.Data.Coords)
+}
+
 // cosines prefers RMF's, since RMF-MT's training already reacts to the cosine.
-func cosines(st *store.Store, datasets []figures.Dataset) (*figures.Figure, error) {
-	return figures.Cosines(st, datasets, "rmf", "rmf-mt")
+func cosines(src figures.Source, datasets []figures.Dataset) (*figures.Figure, error) {
+	return figures.Cosines(src, datasets, "rmf", "rmf-mt")
 }
 
 func logsCosine(c summary.Cell) bool {
@@ -75,10 +79,10 @@ func logsCosine(c summary.Cell) bool {
 // unequal reports whether a cell trained without r = t rows.
 func unequal(c summary.Cell) bool { return c.First().Settings["train.equal"] == 0.0 }
 
-// FindFigure returns the figure with an ID.
+// FindFigure returns the figure with an ID: one of Figures, or the density.
 func FindFigure(id string) (Figure, error) {
 	var ids []string
-	for _, f := range Figures() {
+	for _, f := range append(Figures(), Figure{Recipe: figures.Density}) {
 		if ids = append(ids, f.ID); f.ID == id {
 			return f, nil
 		}

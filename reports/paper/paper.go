@@ -59,11 +59,14 @@ var methods = []method{
 	{"rmf", "RMF"}, {"rmf-mt", "RMF-MT"}, {"alpha-rmf", "αRMF"}, {"irmf", "iRMF"},
 }
 
-// inOrder puts a part's cells in the paper's order of methods, with other methods after those.
+// inOrder puts a part's cells in the paper's order of methods, with other methods after those,
+// unless the user has chosen an order.
 func inOrder(part *summary.Summary) *summary.Summary {
 	place := func(c summary.Cell) uint { // −1 becomes the largest
 		return uint(slices.IndexFunc(methods, func(m method) bool { return m.key == c.Method && !c.Outside }))
 	}
-	slices.SortStableFunc(part.Cells, func(a, b summary.Cell) int { return cmp.Compare(place(a), place(b)) })
+	if !part.Chosen {
+		slices.SortStableFunc(part.Cells, func(a, b summary.Cell) int { return cmp.Compare(place(a), place(b)) })
+	}
 	return part
 }

@@ -195,7 +195,7 @@ func (r Report) fill(p tables.Panel, n int) tables.Table {
 	for _, m := range methods {
 		cells := tables.Texts(append([]string{m.label}, slices.Repeat([]string{tables.Absent}, len(p.Columns))...)...)
 		run := slices.ContainsFunc(rows, func(r tables.PanelRow) bool { return r.Cell.Method == m.key && !r.Cell.Outside })
-		if !run && m.inTable(n) && beside(tables.PanelRow{Cell: summary.Cell{Method: m.key}}, cells) {
+		if !run && !p.Summary.Chosen && m.inTable(n) && beside(tables.PanelRow{Cell: summary.Cell{Method: m.key}}, cells) {
 			others = append(others, tables.Row{Cells: cells, Rule: others == nil})
 		}
 	}

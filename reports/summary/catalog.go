@@ -21,8 +21,10 @@ type Catalog struct {
 	Sweeps []store.Sweep
 	Named  bool
 
-	store  *store.Store
-	loaded map[int64]*Summary
+	store   *store.Store
+	loaded  map[int64]*Summary
+	methods []string
+	rename  func(string) string
 }
 
 // Open lists the sweeps that a name selects: an experiment's name, NAME~K for
@@ -80,6 +82,7 @@ func (c *Catalog) Load(sweep store.Sweep) (*Summary, error) {
 	}
 	s, err := Load(c.store, sweep)
 	if err == nil {
+		s = c.chosen(s)
 		c.loaded[sweep.ID] = s
 	}
 	return s, err

@@ -30,6 +30,8 @@ type Summary struct {
 	Stale []string
 	// PassedOver is a later sweep that Catalog.Fullest left out for this one, or 0.
 	PassedOver int64
+	// Chosen says that the user chose the methods of Cells, and their order.
+	Chosen bool
 
 	store *store.Store
 }

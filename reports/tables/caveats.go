@@ -61,6 +61,7 @@ func measure(score summary.Score) Cell {
 		rivals, choice = "the tuning", fmt.Sprintf("The best of %d trials by %s; bench winners gives its settings.", c.Variants, c.ChosenBy)
 	}
 	if c.Variants > 1 && stat.N > 0 {
+		cell.Choice = choice
 		note("%s", choice)
 		if c.RivalsMissing > 0 {
 			note("Runs of %s are missing, so the choice may change.", rivals)

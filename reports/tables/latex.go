@@ -2,6 +2,8 @@ package tables
 
 import (
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -18,23 +20,10 @@ func writeLaTeX(b *strings.Builder, l layout) {
 	if l.ID != "" {
 		fmt.Fprintf(b, "\\label{tab:%s}\n", Slug(l.ID))
 	}
-	b.WriteString("\\smallskip\\providecommand{\\resizebox}[3]{#3}\n\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n\\begin{tabular}{")
-	for _, numeric := range l.numeric {
-		if numeric {
-			b.WriteByte('r')
-		} else {
-			b.WriteByte('l')
-		}
-	}
-	b.WriteString("}\n\\toprule\n")
-	latexRow(b, l.header)
-	for i, row := range l.rows {
-		if i == 0 || l.Rows[i].Rule {
-			b.WriteString("\\midrule\n")
-		}
-		latexRow(b, row)
-	}
-	b.WriteString("\\bottomrule\n\\end{tabular}}\n\\par\\smallskip\\raggedright\\footnotesize\n")
+	b.WriteString("\\smallskip\\small\\setlength{\\tabcolsep}{3pt}\\providecommand{\\resizebox}[3]{#3}\n")
+	b.WriteString("\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n")
+	tabular(b, l)
+	b.WriteString("}\n\\par\\smallskip\\raggedright\\footnotesize\n")
 	if text := strings.TrimSpace(l.Source + " " + l.paragraph()); text != "" {
 		fmt.Fprintf(b, "%s\\par\n", latex(text))
 	}
@@ -47,14 +36,71 @@ func writeLaTeX(b *strings.Builder, l layout) {
 	b.WriteString("\\end{table}\n")
 }
 
+// writeTabulars writes the grids alone, for the author's own float and caption.
+func writeTabulars(w io.Writer, tables []Table) error {
+	return each(func(b *strings.Builder, l layout) {
+		b.WriteString("% Needs \\usepackage{booktabs}.\n")
+		tabular(b, lay(l.bare()))
+		b.WriteString("%\n")
+	})(w, tables)
+}
+
+// WriteCaptions writes, as plain text, all that the format "tabular" leaves out.
+func WriteCaptions(w io.Writer, tables []Table) error {
+	return each(func(b *strings.Builder, l layout) {
+		l = lay(l.bare())
+		fmt.Fprintln(b, Line(strings.TrimSpace(l.caption()+". "+l.Source+" "+l.paragraph())))
+		for i, note := range l.footnotes {
+			fmt.Fprintf(b, "[%s] %s\n", mark(i), Line(note))
+		}
+	})(w, tables)
+}
+
+// bare is the table with footnotes for its caveats alone. How its settings were chosen goes to its Notes.
+func (t Table) bare() Table {
+	t.Rows, t.Notes = slices.Clone(t.Rows), slices.Clone(t.Notes)
+	for i, row := range t.Rows {
+		t.Rows[i].Cells = slices.Clone(row.Cells)
+		for j, c := range row.Cells {
+			if c.Choice != "" {
+				t.Rows[i].Cells[j].Notes = slices.DeleteFunc(slices.Clone(c.Notes), func(note string) bool { return note == c.Choice })
+				t.Note(fmt.Sprintf("%s, %s: %s", row.Cells[0].Text, t.Header[j].Text, c.Choice))
+			}
+		}
+	}
+	return t
+}
+
+func tabular(b *strings.Builder, l layout) {
+	b.WriteString("\\begin{tabular}{@{}")
+	for _, numeric := range l.numeric {
+		if numeric {
+			b.WriteByte('r')
+		} else {
+			b.WriteByte('l')
+		}
+	}
+	b.WriteString("@{}}\n\\toprule\n")
+	latexRow(b, l.header)
+	for i, row := range l.rows {
+		if i == 0 || l.Rows[i].Rule {
+			b.WriteString("\\midrule\n")
+		}
+		latexRow(b, row)
+	}
+	b.WriteString("\\bottomrule\n\\end{tabular}")
+}
+
 func latexRow(b *strings.Builder, row []spot) {
 	for i, s := range row {
 		if i > 0 {
 			b.WriteString(" & ")
 		}
-		text := latex(s.text)
-		if strings.HasPrefix(s.text, "-") && number.MatchString(s.text) {
-			text = "$-$" + text[1:]
+		text, spread := latex(s.text), ""
+		if number.MatchString(s.text) {
+			if text, spread, _ = strings.Cut(text, ` $\pm$ `); text[0] == '-' {
+				text = "$-$" + text[1:]
+			}
 		}
 		switch {
 		case s.rank == Best:
@@ -64,7 +110,9 @@ func latexRow(b *strings.Builder, row []spot) {
 		case s.published && text != "":
 			text = `\textit{` + text + "}"
 		}
-		b.WriteString(text)
+		if b.WriteString(text); spread != "" { // small, so that a table fits one column of a paper
+			b.WriteString(`\textsubscript{$\pm$` + spread + "}")
+		}
 		if s.marks != "" {
 			b.WriteString(`\textsuperscript{` + s.marks + "}")
 		}

@@ -54,6 +54,7 @@ type Cell struct {
 	Missing   int           // for either reason
 	Collapsed int           // seeds in Stat that ended at noise level
 	Variant   string        // the setting that validation chose
+	Choice    string        // the one of Notes that says how
 	Rank      Rank
 	Paper     string   // the published figure, which is printed in a column of its own
 	Notes     []string // caveats, printed as footnotes; equal ones share a mark
@@ -82,6 +83,17 @@ func (t *Table) Note(sentence string) {
 	}
 }
 
+// Relabel passes the title and the names of the rows and columns through a function.
+func (t *Table) Relabel(rename func(string) string) {
+	t.Title = rename(t.Title)
+	for i, c := range t.Header {
+		t.Header[i].Text = rename(c.Text)
+	}
+	for _, row := range t.Rows {
+		row.Cells[0].Text = rename(row.Cells[0].Text)
+	}
+}
+
 // caption is the title, after any number.
 func (t Table) caption() string {
 	if t.Number == "" {
@@ -92,11 +104,13 @@ func (t Table) caption() string {
 
 var writers = map[string]func(io.Writer, []Table) error{
 	"text": each(writeText), "markdown": each(writeMarkdown), "latex": each(writeLaTeX), "html": each(writeHTML),
-	"csv": writeCSV, "json": writeJSON,
+	"tabular": writeTabulars, "csv": writeCSV, "json": writeJSON,
 }
 
 // Formats lists the formats that Write takes, the default first.
-func Formats() []string { return []string{"text", "markdown", "latex", "csv", "json", "html"} }
+func Formats() []string {
+	return []string{"text", "markdown", "latex", "tabular", "csv", "json", "html"}
+}
 
 // Write writes tables in a format. LaTeX and HTML are fragments of a document.
 func Write(w io.Writer, format string, tables ...Table) error {
