@@ -143,7 +143,8 @@ func mismatch(then, now Data, m measure) string {
 	case then.ReferenceSeed != now.ReferenceSeed:
 		return ""
 	}
-	for _, reference := range references {
+	// The centre is left out: rounding may choose another point for it.
+	for _, reference := range []metric.Reference{metric.Floor, metric.Noise} {
 		// A dataset on which every run diverged has no references.
 		a, had := m.Of(reference).In(then.References)
 		b, has := m.Of(reference).In(now.References)

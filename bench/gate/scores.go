@@ -106,8 +106,6 @@ func collectCell(c summary.Cell) Cell {
 	return cell
 }
 
-var references = []metric.Reference{metric.Floor, metric.Noise, metric.Centre}
-
 func (d Data) withReferences(run store.Run) Data {
 	if d.References == nil {
 		d.References = map[string]float64{}
@@ -116,7 +114,7 @@ func (d Data) withReferences(run store.Run) Data {
 		d.ReferenceSeed = run.Seed
 	}
 	for _, m := range measures {
-		for _, reference := range references {
+		for _, reference := range []metric.Reference{metric.Floor, metric.Noise, metric.Centre} {
 			if value, ok := m.Of(reference).In(run.Metrics); ok && !notFinite(value) {
 				d.References[m.Of(reference).String()] = rounded(value)
 			}
