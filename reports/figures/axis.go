@@ -29,12 +29,14 @@ func (s *span) add(values ...float64) {
 	}
 }
 
+const logScale = " (log scale)"
+
 // fit returns an axis with a little room around the span. It is logarithmic,
 // and says so, if the values are positive and cover more than that factor.
 func (s span) fit(label string, factor float64) axis {
 	if s.low > 1e-100 && s.high > max(factor, 1.01)*s.low {
 		room := math.Pow(s.high/s.low, 0.04)
-		return logAxis(strings.TrimSpace(label+" (log scale)"), s.low/room, s.high*room)
+		return logAxis(strings.TrimSpace(label+logScale), s.low/room, s.high*room)
 	}
 	room := max(0.04*(s.high-s.low), 1e-3*math.Abs(s.high))
 	if room < 1e-100 {

@@ -61,7 +61,7 @@ func (m mesh) above(level float64) (rings [][]xy) {
 	return rings
 }
 
-// A colourBar gives each of its bands of values a colour. The lowest band has no lower end.
+// A colourBar gives each of its bands of values a colour. The first and last bands are open-ended.
 type colourBar struct {
 	axis
 	step float64
@@ -106,7 +106,7 @@ func (b colourBar) draw(c draw.Canvas, top vg.Point, width vg.Length) {
 		c.Fill(vg.Rectangle{Min: from.Sub(vg.Point{Y: 6}), Max: left.Add(vg.Point{X: width})}.Path())
 	}
 	for _, t := range b.thinned(width * 0.8) {
-		if t.Value > b.min+b.step/2 {
+		if b.min+b.step/2 < t.Value && t.Value < b.max-b.step/2 {
 			c.FillText(lettering(7), left.Add(vg.Point{X: width * vg.Length((t.Value-b.min)/b.length()), Y: -10}), t.Label)
 		}
 	}

@@ -77,7 +77,8 @@ func (f *Figure) addDensity(src Source, d *Dataset) (err error) {
 		if meshes[i], err = src.evaluate(v, c.First(), tests[i]); err != nil {
 			return fmt.Errorf("%s on %s: %w", credit(c), title, err)
 		}
-		reach.add(meshes[i].values...)
+		sorted := slices.Sorted(slices.Values(meshes[i].values))
+		reach.add(sorted[0], sorted[len(sorted)-1-len(sorted)/1000]) // a few spikes do not set the scale
 		tests[i].total, tests[i].rows = max(tests[i].total, len(tests[i].rows)), spread(tests[i].rows, 500) // more would hide the peaks
 	}
 	bar := newColourBar("Log density (nats)", reach)

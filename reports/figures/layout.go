@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -53,9 +54,11 @@ func (f *Figure) layOut() *page {
 // across is the number of columns on a page of some width. A grid that does not
 // fill a row grows, most if it is alone.
 func (g grid) across(width vg.Length, alone bool) int {
-	columns := int(math.Ceil(float64(g.columns) * float64(width/fullWidth)))
+	const narrowest = 95 // points, of a panel with its axes
+	most := int(width / narrowest)
+	columns := min(int(math.Ceil(float64(g.columns)*float64(width/fullWidth))), most)
 	switch {
-	case g.together == columns+1 && columns > 1:
+	case g.together == columns+1 && columns > 1 && columns < most:
 		return g.together
 	case len(g.panels) < columns && alone:
 		return max(len(g.panels), columns/2)
@@ -130,7 +133,7 @@ func (p *page) addGrid(g grid) {
 	width := cell - gap - most.left - most.right
 	height := width * vg.Length(g.aspect)
 	if g.together == 0 && g.panels[0].x.ticks != nil {
-		height = max(height, 95) // for the label of the axis
+		height = max(height, 78) // for the label of the axis
 	}
 	indent := margin + cell*vg.Length(max(g.columns-len(g.panels), 0))/2
 	i := 0
@@ -181,5 +184,8 @@ func labelRoom(a axis) vg.Length {
 func (a axis) name(c draw.Canvas, centre vg.Point, rotation float64, room vg.Length) {
 	style := lettering(7.5)
 	style.Rotation = rotation
+	if lettering(7.5).Width(a.label) > room {
+		a.label = strings.TrimSuffix(a.label, logScale)
+	}
 	c.FillText(style, centre, shorten(a.label, lettering(7.5), room))
 }

@@ -23,7 +23,7 @@ func rectangle(corner, opposite xy) []xy {
 }
 
 // bleed is the canvas that marks are clipped to: a little more than the panel, so that a line along its edge shows.
-func bleed(c draw.Canvas) *draw.Canvas { return new(draw.Crop(c, -0.1, 0.1, -0.1, 0.1)) }
+func bleed(c draw.Canvas) *draw.Canvas { return new(draw.Crop(c, -0.4, 0.4, -0.4, 0.4)) }
 
 // place maps points to the canvas, leaving out those that cannot be drawn. It
 // rounds to a twentieth of a point, which nobody sees and keeps files short.

@@ -1,7 +1,7 @@
 package figures
 
 import (
-	"hash/fnv"
+	"hash/crc32"
 	"image/color"
 	"slices"
 
@@ -12,11 +12,15 @@ import (
 )
 
 // methodColors are Okabe and Ito's for the commonest methods, and Paul Tol's for the rest.
-var methodColors = map[string]color.NRGBA{
-	"rmf": blue, "rmf-mt": vermilion, "rfm": green, "mixture": rgb(0xe69f00), "kde": rgb(0xcc79a7), "emf": rgb(0x56b4e9),
-	"rct": rgb(0x882255), "g-psd": rgb(0x999933), "g-esd": rgb(0x332288), "g-lsd": rgb(0x44aa99),
-	"alpha-rmf": rgb(0xaa4499), "irmf": rgb(0x117733), "rmf-distill": rgb(0x997700),
-	"rmf-ot": rgb(0xee3377), "woo-rmf": rgb(0x004488), "rdm": rgb(0x994455),
+// A method's place in the list gives its marker.
+var methodColors = []struct {
+	method string
+	color  color.NRGBA
+}{
+	{"rmf", blue}, {"rmf-mt", vermilion}, {"rfm", green}, {"emf", rgb(0x56b4e9)}, {"rct", rgb(0x882255)},
+	{"mixture", rgb(0xe69f00)}, {"kde", rgb(0xcc79a7)}, {"alpha-rmf", rgb(0xaa4499)}, {"irmf", rgb(0x117733)}, {"rmf-ot", rgb(0xee3377)},
+	{"g-psd", rgb(0x999933)}, {"g-esd", rgb(0x332288)}, {"g-lsd", rgb(0x44aa99)}, {"rmf-distill", rgb(0x997700)},
+	{"woo-rmf", rgb(0x004488)}, {"rdm", rgb(0x994455)},
 }
 
 // otherColors are shared out, by their names, among the methods that have none above.
@@ -30,14 +34,13 @@ var (
 
 // methodPen depends on the method's key alone, so that it is the same in every figure.
 func methodPen(method string) pen {
-	hash := fnv.New32a()
-	hash.Write([]byte(method))
-	n := int(hash.Sum32() >> 8)
-	c, known := methodColors[method]
-	if !known {
-		c = otherColors[n%len(otherColors)]
+	for i, m := range methodColors {
+		if m.method == method {
+			return pen{color: m.color, width: 1, shape: shapes[i%len(shapes)]}
+		}
 	}
-	return pen{color: c, width: 1, shape: shapes[n%len(shapes)]}
+	n := int(crc32.ChecksumIEEE([]byte(method)) >> 1)
+	return pen{color: otherColors[n%len(otherColors)], width: 1, shape: shapes[n%len(shapes)]}
 }
 
 // A series is a line of a figure: a method, and what sets it apart from the method's other lines.

@@ -145,7 +145,7 @@ func TestPanelsReflowToTheWidth(t *testing.T) {
 		panels, together int
 		inches           float64
 		want             int
-	}{{8, 0, 7, 4}, {8, 0, 3.25, 2}, {8, 2, 5, 2}, {6, 3, 7, 3}, {3, 3, 3.25, 3}, {2, 2, 7, 2}, {1, 1, 3.25, 1}} {
+	}{{8, 0, 7, 4}, {8, 0, 3.25, 2}, {8, 2, 5, 2}, {6, 3, 7, 3}, {3, 3, 3.25, 2}, {5, 5, 7, 5}, {8, 2, 2, 1}, {2, 2, 7, 2}, {1, 1, 3.25, 1}} {
 		g := grid{columns: 4, panels: make([]panel, c.panels), together: c.together}
 		if got := g.across(Figure{}.WithWidth(c.inches).width, true); got != c.want {
 			t.Errorf("%+v has %d columns", c, got)

@@ -63,11 +63,11 @@ func (v view) visible(rows [][]float64) (places []xy) {
 
 // draw shows clouds over some shading or, if that is nil, over the land.
 func (v view) draw(shading []plot.Plotter, clouds ...cloud) panel {
-	p, coast := v.panel, shape{rings: v.land, outline: pen{color: rgb(0x909090), width: 0.3}}
+	p, coast := v.panel, shape{rings: v.land, outline: pen{color: translucent(ink, 0.5), width: 0.3}}
 	if shading == nil {
 		coast.fill = rgb(0xf0f0f0)
 	} else if v.edge != nil {
-		outside := rectangle(xy{v.x.min, v.y.max}, xy{v.x.max, v.y.min})
+		outside := rectangle(xy{v.x.min - v.x.length(), v.y.max + v.y.length()}, xy{v.x.max + v.x.length(), v.y.min - v.y.length()})
 		shading = append(shading, shape{rings: [][]xy{outside, v.edge}, fill: white})
 	}
 	p.marks = slices.Concat(shading, []plot.Plotter{coast}, v.marks, []plot.Plotter{line{v.edge, edgePen}})
@@ -184,6 +184,6 @@ func square(rows [][]float64, place func([]float64) xy) (x, y axis) {
 	}
 	left, right := extent(across)
 	bottom, top := extent(up)
-	side := max(right-left, top-bottom)
+	side := max(right-left, top-bottom, 1e-7) // under a metre on Earth
 	return axis{min: (left + right - side) / 2, max: (left + right + side) / 2}, axis{min: (bottom + top - side) / 2, max: (bottom + top + side) / 2}
 }

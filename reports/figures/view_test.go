@@ -74,6 +74,15 @@ func TestMapsZoomToTheRegion(t *testing.T) {
 	}
 }
 
+func TestARepeatedPointHasAMap(t *testing.T) {
+	for _, at := range []xy{{18.95, -33.4}, {0, 90}, {180, 0}} {
+		rows := slices.Repeat([][]float64{unitVector(at)}, 5)
+		if v := viewsFor(t, "sphere", 3, onEarth, rows)[0]; len(v.visible(rows)) != 5 || len(v.x.ticks) == 0 {
+			t.Errorf("at %v, %d points are in view, with the ticks %v", at, len(v.visible(rows)), v.x.ticks)
+		}
+	}
+}
+
 func TestRegionsKeepTheirLand(t *testing.T) {
 	for _, c := range []struct{ centre, land, sea xy }{
 		{xy{180, 64}, xy{-177, 67}, xy{180, 58}}, {xy{0, -90}, xy{100, -85}, xy{-170, -73}}, {xy{0, 90}, xy{-40, 78}, xy{170, 85}},

@@ -2,8 +2,6 @@ package tables
 
 import (
 	"fmt"
-	"io"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -34,41 +32,6 @@ func writeLaTeX(b *strings.Builder, l layout) {
 		fmt.Fprintf(b, "%s \\texttt{%s}\\par\n", fillPrompt, latex(command))
 	}
 	b.WriteString("\\end{table}\n")
-}
-
-// writeTabulars writes the grids alone, for the author's own float and caption.
-func writeTabulars(w io.Writer, tables []Table) error {
-	return each(func(b *strings.Builder, l layout) {
-		b.WriteString("% Needs \\usepackage{booktabs}.\n")
-		tabular(b, lay(l.bare()))
-		b.WriteString("%\n")
-	})(w, tables)
-}
-
-// WriteCaptions writes, as plain text, all that the format "tabular" leaves out.
-func WriteCaptions(w io.Writer, tables []Table) error {
-	return each(func(b *strings.Builder, l layout) {
-		l = lay(l.bare())
-		fmt.Fprintln(b, Line(strings.TrimSpace(l.caption()+". "+l.Source+" "+l.paragraph())))
-		for i, note := range l.footnotes {
-			fmt.Fprintf(b, "[%s] %s\n", mark(i), Line(note))
-		}
-	})(w, tables)
-}
-
-// bare is the table with footnotes for its caveats alone. How its settings were chosen goes to its Notes.
-func (t Table) bare() Table {
-	t.Rows, t.Notes = slices.Clone(t.Rows), slices.Clone(t.Notes)
-	for i, row := range t.Rows {
-		t.Rows[i].Cells = slices.Clone(row.Cells)
-		for j, c := range row.Cells {
-			if c.Choice != "" {
-				t.Rows[i].Cells[j].Notes = slices.DeleteFunc(slices.Clone(c.Notes), func(note string) bool { return note == c.Choice })
-				t.Note(fmt.Sprintf("%s, %s: %s", row.Cells[0].Text, t.Header[j].Text, c.Choice))
-			}
-		}
-	}
-	return t
 }
 
 func tabular(b *strings.Builder, l layout) {
@@ -111,7 +74,7 @@ func latexRow(b *strings.Builder, row []spot) {
 			text = `\textit{` + text + "}"
 		}
 		if b.WriteString(text); spread != "" { // small, so that a table fits one column of a paper
-			b.WriteString(`\textsubscript{$\pm$` + spread + "}")
+			b.WriteString(strings.Replace(`\textsubscript{$\pm$`+spread+"}", "$0.", "$.", 1))
 		}
 		if s.marks != "" {
 			b.WriteString(`\textsuperscript{` + s.marks + "}")

@@ -8,13 +8,14 @@ import (
 )
 
 const (
-	blindNote = "The metric is blind here: noise, or one repeated point, scores under 1.25 times the floor. It ranks nothing."
-	seedsNote = "Some tests cover the spread over seeds alone, not the choice of test set."
+	verdictRow = "Best against second"
+	blindNote  = "The metric is blind here: noise, or one repeated point, scores under 1.25 times the floor. It ranks nothing."
+	seedsNote  = "Some tests cover the spread over seeds alone, not the choice of test set."
 )
 
 // rank marks the leaders of each column in each group of a panel, whose rows start at first.
 func (p Panel) rank(t *Table, first int) {
-	tests, tested := Texts("Best against second"), false
+	tests, tested := Texts(verdictRow), false
 	for _, group := range p.Groups {
 		for j, column := range p.Columns {
 			var scores []summary.Score

@@ -104,7 +104,7 @@ func (t Table) caption() string {
 
 var writers = map[string]func(io.Writer, []Table) error{
 	"text": each(writeText), "markdown": each(writeMarkdown), "latex": each(writeLaTeX), "html": each(writeHTML),
-	"tabular": writeTabulars, "csv": writeCSV, "json": writeJSON,
+	"tabular": each(writeTabular), "csv": writeCSV, "json": writeJSON,
 }
 
 // Formats lists the formats that Write takes, the default first.

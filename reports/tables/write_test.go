@@ -47,7 +47,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		"text":     {"<script>|x", "two lines"},
 		"markdown": {`| &lt;script&gt;\|x  `, "| a_b%  ", `\[x\] \*y\*`},
 		"html":     {"<td>&lt;script&gt;|x</td>"},
-		"latex":    {`$<$script$>$$|$x &`, `a\_b\% &`, `$\alpha$$\beta$ \'{e} {[}U+5730{]}`, "-{}-set", `\textbf{$-$1.5}\textsubscript{$\pm$0.2}`},
+		"latex":    {`$<$script$>$$|$x &`, `a\_b\% &`, `$\alpha$$\beta$ \'{e} {[}U+5730{]}`, "-{}-set", `\textbf{$-$1.5}\textsubscript{$\pm$.2}`},
 	} {
 		text := written(t, format, awkward())
 		contains(t, text, wants...)
