@@ -76,11 +76,13 @@ func newColourBar(label string, s span) colourBar {
 	return colourBar{steppedAxis(label, top-bands*step, top, step), step}
 }
 
-// shades are ColorBrewer's YlOrRd, without its darkest, which would hide the points.
+// shades are ColorBrewer's YlOrRd, without its darkest and paler by a quarter, so that the points show.
 var shades = func() (all [bands]color.NRGBA) {
 	scheme, _ := brewer.GetPalette(brewer.TypeSequential, "YlOrRd", bands+1) // it exists
 	for i := range all {
-		all[i] = color.NRGBAModel.Convert(scheme.Colors()[i]).(color.NRGBA)
+		r, g, b, _ := scheme.Colors()[i].RGBA()
+		pale := func(channel uint32) uint8 { return uint8((3*channel + 0xffff) / 4 >> 8) }
+		all[i] = color.NRGBA{R: pale(r), G: pale(g), B: pale(b), A: 255}
 	}
 	return all
 }()

@@ -78,7 +78,7 @@ func (f *Figure) addDensity(src Source, d *Dataset) (err error) {
 			return fmt.Errorf("%s on %s: %w", credit(c), title, err)
 		}
 		sorted := slices.Sorted(slices.Values(meshes[i].values))
-		reach.add(sorted[0], sorted[len(sorted)-1-len(sorted)/1000]) // a few spikes do not set the scale
+		reach.add(sorted[0], sorted[len(sorted)-1-len(sorted)/1000])                                        // a few spikes do not set the scale
 		tests[i].total, tests[i].rows = max(tests[i].total, len(tests[i].rows)), spread(tests[i].rows, 500) // more would hide the peaks
 	}
 	bar := newColourBar("Log density (nats)", reach)
@@ -135,8 +135,8 @@ func (d Dataset) likeliest(cells []summary.Cell) summary.Cell {
 
 // evaluate gives a run's log density, in the user's units, on a mesh that is as fine as a few seconds allow.
 func (src Source) evaluate(v view, run store.Run, test set) (m mesh, err error) {
-	n := 40_000.0
-	if run.Steps > 0 { // a flow is solved from each place, at a cost that grows with the weights
+	n := min(max(3e8/float64(test.data.Train), 10_000), 40_000) // a model may have a kernel at each training point
+	if run.Steps > 0 {                                          // a flow is solved from each place, at a cost that grows with the weights
 		layers, _ := run.Settings["network.layers"].(float64)
 		width, _ := run.Settings["network.width"].(float64)
 		n = min(max(6e8/(layers*width*width), 1600), 10_000)

@@ -18,26 +18,27 @@ func (c *Catalog) Choose(methods []string, rename func(string) string) error {
 	if len(methods) == 0 {
 		return nil
 	}
-	var known []string
+	var keys []string
 	var having []store.Sweep
+	unknown := slices.Clone(methods)
 	for _, sweep := range c.Sweeps {
 		s, err := Load(c.store, sweep)
 		if err != nil {
 			return err
 		}
 		for _, cell := range s.Cells {
-			known = append(known, cell.Method, cell.Name)
+			keys = append(keys, cell.Method)
 		}
-		if !slices.ContainsFunc(methods, func(name string) bool {
-			return !slices.ContainsFunc(s.Cells, func(cell Cell) bool { return cell.goesBy(name) })
-		}) {
+		has := func(name string) bool {
+			return slices.ContainsFunc(s.Cells, func(cell Cell) bool { return cell.goesBy(name) })
+		}
+		unknown = slices.DeleteFunc(unknown, has)
+		if len(slices.DeleteFunc(slices.Clone(methods), has)) == 0 {
 			having, c.loaded[sweep.ID] = append(having, sweep), c.chosen(s)
 		}
 	}
-	for _, name := range methods {
-		if !slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, name) }) {
-			return fault.Unknown("method", name, slices.Compact(slices.Sorted(slices.Values(known))))
-		}
+	if len(unknown) > 0 {
+		return fault.Unknown("method", unknown[0], slices.Compact(slices.Sorted(slices.Values(keys))))
 	}
 	if c.Sweeps = having; having == nil {
 		return fault.Input("%w has all of %s; run them in one experiment", ErrNone, words.List(methods))
