@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/geometry"
@@ -63,8 +64,10 @@ func TestGoldenNLL(t *testing.T) {
 	}
 }
 
-// lattice covers a manifold with points of equal weight: a Kronecker sequence in
-// the unit cube, under a map that preserves volume.
+var cylinder = geometry.Product(geometry.NewTorus(1), line)
+
+// lattice covers a manifold with points of equal weight under its prior: a Kronecker
+// sequence in the unit cube, under a map that takes the uniform distribution to that.
 func lattice(m geometry.Manifold, n int) (points []float64) {
 	for i := range n {
 		u := (float64(i) + 0.5) / float64(n)
@@ -80,22 +83,35 @@ func lattice(m geometry.Manifold, n int) (points []float64) {
 			a, b, p, q := turn(0.7548776662), turn(0.5698402910), math.Sqrt(u), math.Sqrt(1-u)
 			m.FromQuaternion(x[:], p*math.Cos(a), p*math.Sin(a), q*math.Cos(b), q*math.Sin(b))
 			points = append(points, x[:]...)
+		case geometry.Hyperbolic:
+			var x [3]float64
+			r := math.Sqrt(-2 * math.Log(u))
+			m.Nearest(x[:], []float64{0, r * math.Cos(turn(math.Phi)), r * math.Sin(turn(math.Phi))})
+			points = append(points, x[:]...)
+		default: // the cylinder
+			points = append(points, turn(math.Phi), distuv.UnitNormal.Quantile(u))
 		}
 	}
 	return points
 }
 
 func TestTrainedDensityIntegratesToOne(t *testing.T) {
-	for m, n := range map[geometry.Manifold]int{geometry.NewSphere(3): 1000, geometry.NewTorus(2): 1000, geometry.SO3{}: 4000} {
+	for m, n := range map[geometry.Manifold]int{
+		geometry.NewSphere(3): 1000, geometry.NewTorus(2): 1000, geometry.SO3{}: 4000, geometry.NewHyperbolic(3): 4000, cylinder: 2000,
+	} {
 		points := clusters(m, 2000, 0.7, 1)
 		model := trained(t, m, points, network.Settings{Kind: network.Plain, Layers: 3, Width: 32}, 400, 128)
-		logVolume, mass := -m.LogPrior(nil), 0.0
-		for _, nll := range solve(t, m, model, lattice(m, n)) {
-			mass += math.Exp(logVolume-nll) / float64(n)
+		// gains are the logs of the model's density over the prior's.
+		gains := func(points []float64) []float64 {
+			logs := solve(t, m, model, points)
+			for i, nll := range logs {
+				logs[i] = -nll - m.LogPrior(row(points, i, m.Ambient()))
+			}
+			return logs
 		}
-		near(t, nameOf(m)+" mass", mass, 1, 0.005) // the lattice's own error
-		if nll := floats.Sum(solve(t, m, model, points[:200*m.Ambient()])) / 200; !(nll < logVolume-0.2) {
-			t.Errorf("%s: an NLL of %v shows a density too near the uniform %v to test anything", nameOf(m), nll, logVolume)
+		near(t, nameOf(m)+" mass", math.Exp(floats.LogSumExp(gains(lattice(m, n))))/float64(n), 1, 0.005) // the lattice's own error
+		if gain := stat.Mean(gains(points[:200*m.Ambient()]), nil); !(gain > 0.2) {
+			t.Errorf("%s: a density only %v nats above the prior's tests nothing", nameOf(m), gain)
 		}
 	}
 }
