@@ -39,7 +39,7 @@ func (t *target) seconds() float64 {
 }
 
 func (t *scaledTarget) seconds() float64 {
-	return float64(t.sets()*t.size()*t.size()) * (3*t.PairSeconds() + 2*float64(len(quantiles))*kernelSeconds)
+	return float64(t.sets()*t.size()*t.size()) * (5*t.PairSeconds() + 1.5*float64(len(quantiles))*kernelSeconds)
 }
 
 func (j *Judge) searchSeconds() float64 {

@@ -157,7 +157,7 @@ func (e *evaluation) distances(points []float64, scaledSets int) {
 	for k, mmd := range e.on.mmd(e.w, points) {
 		e.record(kernelMetrics[k], mmd)
 	}
-	mmd, accuracy := e.on.scaled.measure(e.w, e.scaledRates(e.w), e.first(points, scaledSets*e.on.scaled.size()))
+	mmd, accuracy := e.on.scaled.measure(e.w, e.first(points, scaledSets*e.on.scaled.size()))
 	e.record(metric.MMDScaled, mmd)
 	e.record(metric.NNAccuracy, accuracy)
 }

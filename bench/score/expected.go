@@ -160,11 +160,11 @@ func (g gaussians) uniformMean() (mean values, known bool) {
 			reach /= 2
 		}
 		for k := range g.count {
-			mean[k] = around(g.scale(k)*radius*radius, reach, ambient)
+			mean[k] = around(g.scales[k][0]*radius*radius, reach, ambient)
 		}
 	case geometry.Periodic:
 		for k := range g.count {
-			if mean[k] = around(g.scale(k), math.Pi, 2); k != marginal {
+			if mean[k] = around(g.scales[k][0], math.Pi, 2); k != marginal {
 				mean[k] = math.Pow(mean[k], float64(m.Dim()))
 			}
 		}

@@ -13,7 +13,7 @@ import (
 // The kernels of fixed width.
 const (
 	coarse   = iota // exp(−d²)
-	fine            // exp(−λd²), with λ from gaussians.scale
+	fine            // exp(−λd²), with a larger λ
 	marginal        // the mean over angles of exp(−dᵢ²)
 )
 
@@ -54,12 +54,16 @@ func average(parts []values) values { return total(parts).times(1 / float64(len(
 // gaussians evaluates the first few kernels on a manifold.
 type gaussians struct {
 	*distances.Space
-	count int
+	count  int
+	scales [len(kernelMetrics)][]float64 // each kernel is a sum of Gaussians, with these λ
 }
 
 // newGaussians returns every kernel that the manifold has.
 func newGaussians(m geometry.Manifold, kernels *pairs.Set) gaussians {
-	g := gaussians{distances.New(m, distances.Single, kernels), fine + 1}
+	g := gaussians{distances.New(m, distances.Single, kernels), fine + 1, [...][]float64{coarse: {1}, fine: {10}, marginal: {1}}}
+	if m.Dim() <= 2 {
+		g.scales[fine] = []float64{100}
+	}
 	if _, periodic := m.(geometry.Periodic); periodic {
 		g.count = marginal + 1
 	}
@@ -72,23 +76,14 @@ func (g gaussians) upTo(last int) gaussians {
 	return g
 }
 
-// scale is a kernel's λ.
-func (g gaussians) scale(kernel int) float64 {
-	switch {
-	case kernel != fine:
-		return 1
-	case g.Manifold.Dim() <= 2:
-		return 100
-	}
-	return 10
-}
-
 // rowSums holds the sums of the kernels before marginal, for each row of a block.
 type rowSums [marginal][pairs.Rows]float64
 
 func (g gaussians) add(sums *rowSums, tile []float32) {
 	for k := range min(g.count, marginal) {
-		g.Kernels.Gauss(&sums[k], tile, g.scale(k)*g.Unit*g.Unit)
+		for _, scale := range g.scales[k] {
+			g.Kernels.Gauss(&sums[k], tile, scale*g.Unit*g.Unit)
+		}
 	}
 }
 
@@ -107,7 +102,9 @@ func (g gaussians) blockSums(b *distances.Block, y distances.Points, ends []int,
 	for from, tile := range b.Tiles(y) {
 		for ; len(ends) > 0 && ends[0] <= from+len(tile)/pairs.Rows; ends, before = ends[1:], before[1:] {
 			partial := sums
-			g.add(&partial, tile[:(ends[0]-from)*pairs.Rows])
+			if ends[0] > from {
+				g.add(&partial, tile[:(ends[0]-from)*pairs.Rows])
+			}
 			before[0] = partial.total(b.N)
 		}
 		g.add(&sums, tile)

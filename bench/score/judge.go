@@ -31,8 +31,8 @@ type sizes struct {
 	// An expected MMD is simulated with this many sets, each of at most smallSet
 	// points from a pool of at most pool.
 	simulations, smallSet, pool int
-	// The floor takes up to wholeTraining points of the paper's kind of split, which is
-	// all of them where all test points are scored. Otherwise it takes thinTraining.
+	// wholeTraining is the largest training set whose test points are all scored, and
+	// thinTraining points stand for one that the floor does not take whole.
 	wholeTraining, thinTraining int
 
 	searches     int // points whose nearest training point is looked for
@@ -60,7 +60,6 @@ type Judge struct {
 
 	// These follow from the training set alone.
 	source     lazy[source]
-	rates      lazy[rates]
 	neighbours lazy[neighbours]
 }
 
@@ -91,23 +90,24 @@ func New(d *datasets.Dataset, split datasets.Split) *Judge {
 func newJudge(d *datasets.Dataset, split datasets.Split, sizes sizes, kernels *pairs.Set) *Judge {
 	j := &Judge{data: d, split: split, sizes: sizes}
 	j.kernels, j.precise = newGaussians(d.Manifold, kernels), distances.New(d.Manifold, distances.Double, kernels)
+	scaledKernel := sync.OnceValue(j.scaledKernel)
 	j.held = map[metric.Split]func() *heldOut{
-		metric.Test: sync.OnceValue(func() *heldOut { return j.holdOut(split.Test, sizes.groups) }),
+		metric.Test: sync.OnceValue(func() *heldOut { return j.holdOut(split.Test, sizes.groups, scaledKernel) }),
 		// Validation decides no verdict and no class, so it needs neither groups nor labels.
-		metric.Val: sync.OnceValue(func() *heldOut { return j.holdOut(datasets.Part{Points: split.Val.Points}, 0) }),
+		metric.Val: sync.OnceValue(func() *heldOut { return j.holdOut(datasets.Part{Points: split.Val.Points}, 0, scaledKernel) }),
 	}
 	return j
 }
 
 // holdOut takes a part's first points, which are a fair subset since it is in random order.
-func (j *Judge) holdOut(part datasets.Part, groups int) *heldOut {
+func (j *Judge) holdOut(part datasets.Part, groups int, scaledKernel func() gaussians) *heldOut {
 	n := min(j.data.Count(part), j.sizes.heldPoints)
 	targetOf := func(kernels gaussians, rows []int) *target {
 		ends := arrange(rows, part.Groups, groups)
 		return &target{gaussians: kernels, sizes: j.sizes, held: kernels.Pack(j.gather(part.Points, rows)), ends: ends}
 	}
 	h := &heldOut{target: targetOf(j.kernels, upTo(n)), drawn: j.first(part.Points, n)}
-	h.scaled = &scaledTarget{Space: j.precise, sizes: j.sizes, held: j.precise.Pack(h.held.Ambient), ends: h.ends}
+	h.scaled = &scaledTarget{Space: j.precise, kernel: scaledKernel, sizes: j.sizes, held: j.precise.Pack(h.held.Ambient), ends: h.ends}
 	h.twins = sync.OnceValue(func() []bool { return j.twins(h.held) })
 	for label, rows := range j.byClass(part.Labels[:min(n, len(part.Labels))]) {
 		if len(rows) > 0 {

@@ -5,8 +5,7 @@ import (
 	"github.com/rmfbench/rmfbench/internal/parallel"
 )
 
-// A target is held-out points that sets of as many samples are compared with, under
-// the kernels of fixed width.
+// A target is held-out points that sets of as many samples are compared with.
 type target struct {
 	gaussians
 	sizes sizes

@@ -54,7 +54,7 @@ func definition(m geometry.Manifold, x, y []float64) values {
 			for b := range slices.Chunk(y, m.Ambient()) {
 				d := m.Distance(a, b)
 				sum[coarse] += math.Exp(-d * d)
-				sum[fine] += math.Exp(-s.scale(fine) * d * d)
+				sum[fine] += math.Exp(-s.scales[fine][0] * d * d)
 				for k := 0; s.count > marginal && k < len(a); k++ {
 					d := geometry.NewTorus(1).Distance(a[k:k+1], b[k:k+1])
 					sum[marginal] += math.Exp(-d*d) / float64(len(a))

@@ -46,9 +46,10 @@ func (j *Judge) UseReferences(split metric.Split, references map[string]float64)
 
 type recorder func(m metric.Metric, of metric.Reference, value float64)
 
-// floorPoints is the most training points whose pairs the floor sums.
+// floorPoints is the most training points whose pairs the floor sums. It takes all of the
+// paper's data, and of a file that is split as in the paper, up to a bound.
 func (j *Judge) floorPoints() int {
-	if j.split.Kind == "" && j.data.Count(j.split.Train) <= j.sizes.wholeTraining {
+	if j.split.Kind == "" && (j.data.Paper || j.data.Origin != "") && j.data.Count(j.split.Train) <= j.sizes.wholeTraining {
 		return j.sizes.wholeTraining
 	}
 	return j.sizes.thinTraining
@@ -89,7 +90,7 @@ func (j *Judge) scaledReferences(w parallel.Workers, h *heldOut, put recorder) {
 		metric.Noise:  prior(j.data.Manifold, ceilDiv(sets, 2)*n, rng),
 		metric.Centre: slices.Repeat(j.trainingCentre(), n),
 	} {
-		mmd, accuracy := h.scaled.measure(w, j.scaledRates(w), points)
+		mmd, accuracy := h.scaled.measure(w, points)
 		put(metric.MMDScaled, of, mmd.value)
 		put(metric.NNAccuracy, of, accuracy.value)
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/internal/metric"
@@ -23,23 +25,24 @@ func town(t testing.TB) *Judge {
 // scaledDefinition is both metrics in float64, written as docs/metrics.md states them.
 func scaledDefinition(m geometry.Manifold, train, samples, test []float64) (mmd, accuracy float64) {
 	var squares []float64
-	rows := slices.Collect(slices.Chunk(train, m.Ambient()))
+	rows := slices.Collect(slices.Chunk(features(m, train), m.Features()))
 	for i, x := range rows {
 		for _, y := range rows[:i] {
-			if d := m.Distance(x, y); d > 0 {
-				squares = append(squares, d*d)
+			if c := floats.Distance(x, y, 2); c > 1e-12 {
+				squares = append(squares, c*c)
 			}
 		}
 	}
 	slices.Sort(squares)
 	pooled := slices.Collect(slices.Chunk(slices.Concat(samples, test), m.Ambient()))
-	n := len(pooled) / 2
+	encoded, n := features(m, slices.Concat(samples, test)), len(pooled)/2
 	for i, x := range pooled {
 		nearest, own, all := math.Inf(1), 0.0, 0.0
 		for k, y := range pooled {
 			d, sign := m.Distance(x, y), float64(1-2*(i/n^k/n))
+			c := floats.Distance(row(encoded, i, m.Features()), row(encoded, k, m.Features()), 2)
 			for _, share := range []int{2, 20, 200} {
-				mmd += sign * math.Exp(-d*d/squares[len(squares)/share]) / float64(3*n*n)
+				mmd += sign * math.Exp(-c*c/squares[len(squares)/share]) / float64(3*n*n)
 			}
 			if k != i && d < nearest-1e-14 {
 				nearest, own, all = d, 0, 0
@@ -57,7 +60,7 @@ func matchesDefinition(t *testing.T, name string, j *Judge) {
 	t.Helper()
 	h := j.held[metric.Test]()
 	for _, samples := range [][]float64{j.split.Val.Points, blurred(j.data.Manifold, j.split.Val.Points, spreadOf(j)/2)} {
-		mmd, accuracy := h.scaled.measure(background, j.scaledRates(background), samples)
+		mmd, accuracy := h.scaled.measure(background, samples)
 		wantMMD, wantAccuracy := scaledDefinition(j.data.Manifold, j.split.Train.Points, samples, j.split.Test.Points)
 		near(t, name+" mmd_scaled", mmd.value, wantMMD, 0.001*wantMMD)
 		near(t, name+" nn_accuracy", accuracy.value, wantAccuracy, 0.001*wantAccuracy)
@@ -103,7 +106,7 @@ func seesPoorModels(t *testing.T, name string, j *Judge) {
 	m, train, h := j.data.Manifold, j.split.Train.Points, j.held[metric.Test]()
 	rng, n := stream.New(1, "poor"), min(h.scaled.sets(), 8)*h.scaled.size()
 	measure := func(points []float64) (float64, float64) {
-		mmd, accuracy := h.scaled.measure(background, j.scaledRates(background), points)
+		mmd, accuracy := h.scaled.measure(background, points)
 		return mmd.value, accuracy.value
 	}
 	// draw takes points in turn, so that no set repeats one.
@@ -149,5 +152,26 @@ func TestFreshDrawsScoreTheFloor(t *testing.T) {
 		near(t, nameOf(m)+" mmd_scaled", got["mmd_scaled"], got["mmd_scaled_floor"], 0.15*got["mmd_scaled_floor"]) // 3 standard errors
 		near(t, nameOf(m)+" nn_accuracy", got["nn_accuracy"], got["nn_accuracy_floor"], 0.02)
 		near(t, nameOf(m)+" nn_accuracy_floor", got["nn_accuracy_floor"], 0.5, 0.04)
+	}
+}
+
+// With a kernel of the geodesic distance, the model scores 0 here while noise scores far above the floor.
+func TestABlurredModelIsSeenOnWidelySpreadAngles(t *testing.T) {
+	m, rng := geometry.NewTorus(16), stream.New(1, "wide")
+	// draw has a narrow mode on one side of each circle, and a lesser one opposite.
+	draw := func(n int, width float64) []float64 {
+		points := make([]float64, n*m.Ambient())
+		for i := range points {
+			if points[i] = 1 + width*rng.NormFloat64(); rng.Float64() < 0.15 {
+				points[i] += math.Pi
+			}
+		}
+		m.Wrap(points, points)
+		return points
+	}
+	j := judgeOf(m, draw(5000, 0.1))
+	got := must(j.EvaluateSamples(t.Context(), draw(2000, 0.5), onTest, nil)).Metrics
+	if metric.MMDScaled.Blind(got) || !(got["mmd_scaled"] > 1.25*got["mmd_scaled_floor"]) {
+		t.Errorf("modes five times too wide are not seen: %v", got)
 	}
 }
