@@ -29,6 +29,8 @@ type app struct {
 
 // commands are in the order of the help text.
 type commands struct {
+	Version kong.VersionFlag `help:"Print the version and exit."`
+
 	Run     runCommand     `cmd:"" help:"Train and score what an experiment still lacks."`
 	Report  reportCommand  `cmd:"" help:"Print tables, draw figures, or write the whole report."`
 	Runs    runsCommand    `cmd:"" help:"List the runs in the store."`
@@ -65,6 +67,7 @@ func execute(a *app, args []string) int {
 		kong.Embed(a),
 		kong.Name("bench"),
 		kong.Description("Train, score and report one-step generative models on manifolds. Start with: bench run demo"),
+		kong.Vars{"version": version()},
 		kong.Writers(a.stdout, a.stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	).Parse(args)
