@@ -8,11 +8,12 @@ endif
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 
 BUILD    = -buildvcs=auto
-PLATFORM = $(shell go env GOOS)-$(shell go env GOARCH)
+DIST     = rmfbench-$(shell go env GOOS)-$(shell go env GOARCH)
+STATIC   = $(if $(findstring windows,$(DIST)),-extldflags=-static)
 CPU_EXPERIMENTS = sphere sphere-all torus so3 guidance hypersphere conflict throughput distill
 
 .PHONY: build demo test lint install dist generate gate gate-power bench reproduce best
-.PHONY: test-browser test-mlflow test-slurm test-torch test-reuse test-kills test-arm64 test-cuda gpu-check
+.PHONY: test-browser test-mlflow test-slurm test-torch test-reuse test-kills test-arm64 test-cuda test-dist gpu-check
 
 build:
 	go build $(BUILD) -o bin/ ./bench
@@ -70,11 +71,17 @@ install:
 	go install $(BUILD) ./bench
 
 dist:
-	rm -rf dist/rmfbench-$(PLATFORM)
-	go build $(BUILD) -trimpath -ldflags='-s -w' -o dist/rmfbench-$(PLATFORM)/ ./bench
-	cp -R README.md CHANGELOG.md docs examples dist/rmfbench-$(PLATFORM)/
-	cp reports/figures/land-110m.LICENSE dist/rmfbench-$(PLATFORM)/
-	tar -C dist -czf dist/rmfbench-$(PLATFORM).tar.gz rmfbench-$(PLATFORM)
+	rm -rf dist/$(DIST)
+	go build $(BUILD) -trimpath -ldflags='-s -w $(STATIC)' -o dist/$(DIST)/ ./bench
+	go run ./internal/notices > dist/$(DIST)/NOTICES.txt
+	git ls-files README.md CHANGELOG.md LICENSE CITATION.cff docs examples | tar -cf - -T - | tar -C dist/$(DIST) -xf -
+	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
+
+# Unpacks the archive and uses it from an empty folder, with no data and no network.
+test-dist: dist
+	tmp=$$(mktemp -d) && trap 'cd /; rm -rf "$$tmp"' EXIT && tar -C "$$tmp" -xzf dist/$(DIST).tar.gz && \
+	mkdir "$$tmp/empty" && cd "$$tmp/empty" && unset BENCH_DB && export BENCH_DATA="$$tmp/none" BENCH_MIRROR=off && \
+	for command in --version verify 'run demo' 'report --all --out report.html'; do ../$(DIST)/bench $$command || exit; done
 
 gate: build
 	bin/bench check experiments/ci.toml --baseline experiments/baselines/ci.json
