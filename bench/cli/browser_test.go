@@ -4,6 +4,7 @@ package cli
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -21,8 +22,9 @@ import (
 
 // A browser is a tab of headless Chromium. Whatever fails in it ends the test.
 type browser struct {
-	t   *testing.T
-	ctx context.Context
+	t       *testing.T
+	ctx     context.Context
+	address string // of the dashboard
 
 	mu                   sync.Mutex
 	requests, complaints []string
@@ -47,7 +49,7 @@ func openBrowser(t *testing.T, address string) *browser {
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
-	b := &browser{t: t, ctx: ctx}
+	b := &browser{t: t, ctx: ctx, address: address}
 	b.check("starting Chromium", chromedp.Listen(ctx, func(event any) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
@@ -60,8 +62,13 @@ func openBrowser(t *testing.T, address string) *browser {
 			b.complaints = append(b.complaints, e.Entry.Text)
 		}
 	}))
-	b.check("opening "+address, chromedp.Do(ctx, chromedp.Navigate(address)))
+	b.open("")
 	return b
+}
+
+func (b *browser) open(path string) {
+	b.t.Helper()
+	b.check("opening "+path, chromedp.Do(b.ctx, chromedp.Navigate(b.address+path)))
 }
 
 func (b *browser) check(what string, err error) {
@@ -81,7 +88,7 @@ func (b *browser) run(script string) bool {
 // await waits until an expression is true.
 func (b *browser) await(condition string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(90 * time.Second); !b.run(condition); time.Sleep(200 * time.Millisecond) {
+	for deadline := time.Now().Add(30 * time.Second); !b.run(condition); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.screenshot("failure")
 			page, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
@@ -98,35 +105,46 @@ func (b *browser) click(selector string) {
 // follow clicks something that leads to another page.
 func (b *browser) follow(selector string) {
 	b.t.Helper()
-	b.leave(selector, chromedp.Click(chromedp.CSS(selector)))
+	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(selector)))
+	b.check(selector, err)
 }
 
-// choose sets one of the filters of the list of runs.
-func (b *browser) choose(name, value string) {
+// press types keys into whatever has the focus.
+func (b *browser) press(keys string) {
 	b.t.Helper()
-	b.leave(name, chromedp.SetValue(chromedp.CSS("select[name="+name+"]"), value))
+	b.check(keys, chromedp.Do(b.ctx, chromedp.KeyEvent(keys)))
 }
 
-func (b *browser) leave(what string, action chromedp.Action[chromedp.Void]) {
+// look checks and pictures the page on a phone and on a laptop. Nothing may overflow the page, only a
+// table of over five columns may scroll, and no figure may shrink so far that its labels are lost.
+func (b *browser) look(name string) {
 	b.t.Helper()
-	_, err := chromedp.RunResponse(b.ctx, action)
-	b.check(what, err)
+	for _, width := range []int64{400, 1280} {
+		b.check("resizing", chromedp.Do(b.ctx, chromedp.EmulateViewport(width, 900)))
+		b.await(`all("img.figure").every(i => i.complete && i.currentSrc.includes("narrow") == innerWidth < 640 && i.width > 0.9 * i.naturalWidth)`)
+		b.screenshot(fmt.Sprint(name, "-", width))
+		b.await(`document.documentElement.scrollWidth <= innerWidth && all(".menu[open] ul").every(e => e.getBoundingClientRect().left >= 0)`)
+		b.await(`all(".scroll:has(table), figure table").every(e => e.scrollWidth <= e.clientWidth || e.matches(":not(:has(.runs)):has(th:nth-child(6))"))`)
+	}
 }
 
 func (b *browser) screenshot(name string) {
 	b.t.Helper()
+	if flag.Lookup("test.artifacts").Value.String() != "true" {
+		return
+	}
 	picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
 	b.check("screenshot", err)
 	b.check("screenshot", os.WriteFile(filepath.Join(b.t.ArtifactDir(), name+".png"), picture, 0o666))
 }
 
-// checkLog fails if a page asked for anything outside address, or the browser reported an error.
-func (b *browser) checkLog(address string) {
+// checkLog fails if a page asked for anything outside the dashboard, or the browser reported an error.
+func (b *browser) checkLog() {
 	b.t.Helper()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, request := range b.requests {
-		if !strings.HasPrefix(request, address) {
+		if !strings.HasPrefix(request, b.address) {
 			b.t.Errorf("a page asked for %s", request)
 		}
 	}

@@ -41,7 +41,7 @@ func (c *serveCommand) Run(a *app) error {
 	if !dashboard.Loopback(c.Host) {
 		fmt.Fprintf(a.stderr, "There is no password: whoever can reach %s can read the store.\n", c.Host)
 	}
-	server := &http.Server{Handler: dashboard.Handler(a.DB, c.Host), ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{Handler: dashboard.Handler(a.DB, c.Host, a.figureSource), ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(a.ctx, func() { _ = server.Close() })()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err

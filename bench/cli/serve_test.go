@@ -9,7 +9,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -60,9 +59,20 @@ func background(t *testing.T, stdout io.Writer, args ...string) (stop func() int
 	return stop
 }
 
-// To keep the screenshots: go test -tags integration ./bench -run Dashboard -artifacts -outputdir DIR
+func serve(t *testing.T) (address string, stop func() int) {
+	printed, stdout := io.Pipe()
+	stop = background(t, stdout, "serve", "--port=0")
+	defer time.AfterFunc(time.Minute, func() { _ = printed.Close() }).Stop()
+	address, err := bufio.NewReader(printed).ReadString('\n')
+	if address = strings.TrimSpace(address); err != nil || !strings.HasPrefix(address, "http://127.0.0.1:") {
+		t.Fatalf("bench serve printed %q: %v", address, err)
+	}
+	return address, stop
+}
+
 func TestDashboardDuringALiveSweep(t *testing.T) {
 	t.Chdir(t.TempDir())
+	t.Setenv("BENCH_DB", "runs/bench.db")
 	points := "latitude,longitude\n"
 	for i := range 2000 {
 		turn := float64(i)
@@ -73,23 +83,16 @@ func TestDashboardDuringALiveSweep(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	db := "--db=" + filepath.Join("runs", "bench.db")
-	printed, stdout := io.Pipe()
-	stopServer := background(t, stdout, db, "serve", "--port=0")
-	defer time.AfterFunc(time.Minute, func() { _ = printed.Close() }).Stop()
-	address, err := bufio.NewReader(printed).ReadString('\n')
-	if address = strings.TrimSpace(address); err != nil || !strings.HasPrefix(address, "http://127.0.0.1:") {
-		t.Fatalf("bench serve printed %q: %v", address, err)
-	}
+	address, stopServer := serve(t)
 
 	b := openBrowser(t, address)
 	b.await(`text("h1") == "No sweep yet"`)
-	b.screenshot("empty")
+	b.look("empty")
 	b.run(`window.sameDocument = true`)
-	stopSweep := background(t, io.Discard, db, "run", "live.toml", "--jobs=2")
+	stopSweep := background(t, io.Discard, "run", "live.toml", "--jobs=2")
 	b.await(`text("#finished") == "3" && text("#active").includes("irmf") && window.sameDocument`)
 	b.await(`text("#tables").includes("<script>|x") && text("#grid").includes("<script>|x") && document.scripts.length == 1`)
-	b.screenshot("sweep")
+	b.look("sweep")
 
 	// A refresh leaves the reader's place: an open menu, the focus and the scroll position.
 	b.click(".menu summary")
@@ -101,39 +104,24 @@ func TestDashboardDuringALiveSweep(t *testing.T) {
 	b.await(`text("h1").includes("running") && one("img.figure")?.naturalWidth > 0`)
 	b.run(`window.before = one("img.figure").src`)
 	b.await(`one("img.figure").src != before && drawn(1)`)
-	b.screenshot("running")
+	b.look("running")
 
 	b.follow(`header a[href="/runs"]`)
 	b.await(`text("#total") == "4 found"`)
-	b.choose("dataset", "<script>|x")
-	b.choose("status", "done")
-	b.await(`text("#total") == "3 found"`)
-	b.follow(`th a[href*="sort=mmd&"]`)
-	b.await(`all("tbody td:nth-child(10)").map(c => +c.textContent).every((v, i, list) => list.length == 3 && v > 0 && v >= (list[i-1] ?? 0))`)
-	b.click("tbody tr:nth-child(1) input")
-	b.click("tbody tr:nth-child(3) input")
-	b.await(`text("#live") == "Paused"`)
-	b.screenshot("runs")
-	b.follow("#compare button")
-	b.await(`text("h1").includes("of 2 runs") && drawn(2)`)
-	b.screenshot("compare")
-
-	b.follow(".sheet thead a")
-	b.await(`text("h1").includes("<script>|x") && text("#Settings").includes("train.lr") && text("#Provenance").includes("Engine") && drawn(2)`)
-	b.screenshot("run")
-
-	b.follow(".brand")
-	b.follow(`.tabs a[href$="figures"]`)
-	b.await(`drawn(1)`)
-	b.follow(`.choices a[href$="show=2"]`)
-	b.await(`text("section p").includes("RMF-MT") && drawn(1)`)
-	b.screenshot("figures")
+	b.run(`one("select[name=dataset]").focus()`)
+	b.press("<\tdo")
+	b.await(`text("#total") == "3 found" && one("select[name=dataset]").value == "<script>|x"`)
+	b.follow("tbody a")
+	b.await(`text("h1").includes("<script>|x") && !one("#unvalidated") && drawn(2)`)
 
 	b.follow(".brand")
 	stopSweep()
 	b.await(`text("#stopped").includes("bench run") && one(".chip.interrupted") && !one("#active")`)
-	b.screenshot("stopped")
-	b.checkLog(address)
+	b.await(`text("h1 .status") == "stopped"`)
+	b.look("stopped")
+	b.follow(".chip.interrupted")
+	b.await(`one('#about a[href="/sweeps/1"]') && text("#advice .command") == "bench run live.toml --db runs/bench.db" && drawn(1)`)
+	b.checkLog()
 	if status := stopServer(); status != 0 {
 		t.Errorf("bench serve ended with status %d", status)
 	}

@@ -12,11 +12,17 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rmfbench/rmfbench/geometry"
+	"github.com/rmfbench/rmfbench/reports/figures"
 	"github.com/rmfbench/rmfbench/store"
 	"github.com/rmfbench/rmfbench/store/storetest"
 )
 
 const hostile = `<script>|x"'`
+
+func handler(path, host string) http.Handler {
+	return Handler(path, host, func(st *store.Store) figures.Source { return figures.Source{Store: st, Manifolds: geometry.BuiltIn()} })
+}
 
 func get(h http.Handler, address string, header ...string) *httptest.ResponseRecorder {
 	r := httptest.NewRequest(http.MethodGet, "http://localhost"+address, nil)
@@ -58,16 +64,16 @@ func midSweep(t *testing.T) (*store.Store, http.Handler) {
 			}
 		},
 	})
-	return st, Handler(st.Path(), "127.0.0.1")
+	return st, handler(st.Path(), "127.0.0.1")
 }
 
 func TestPagesShowTheSweep(t *testing.T) {
 	_, h := midSweep(t)
 	wantPage(t, h, "/", 200, `>2</span> of 6 runs finished`, "1 waiting", "1 interrupted", "step 1500 of 6000", "out of luck", `<figure class="table">`)
 	wantPage(t, h, "/sweeps/1/figures?show=3", 200, "/sweeps/1/figures/3.svg", "Natural Earth")
-	wantPage(t, h, "/runs/1", 200, "mmd_floor", "network.width", "portable", "/figures/curves.svg", "/figures/samples.svg")
-	wantPage(t, h, "/runs/5", 200, "Step 1500 of 6000", "/compare?run=5&amp;run=2")
-	wantPage(t, h, "/compare?run=1&run=2&run=1", 200, "of 2 runs", `<tr class="differs"><th>train.lr</th>`, `<tr><th>train.batch</th>`)
+	wantPage(t, h, "/runs/1", 200, "floor", "network.width", "portable", "/figures/curves.svg", "/figures/samples.svg")
+	wantPage(t, h, "/runs/5", 200, "step 1500 of 6000", "/compare?run=5&amp;run=4")
+	wantPage(t, h, "/compare?run=1&run=2&run=1", 200, "of 2 runs", `<tr class="differs"><th>train.lr ≠</th>`, `<tr><th>train.batch</th>`)
 	wantPage(t, h, "/figures/curves.svg?run=1&run=5", 200, "Run 5: rmf", "Gradient cosine")
 	wantPage(t, h, "/figures/curves.svg?run=1&run=2", 200, "seed 1, train.lr=1<")
 	wantPage(t, h, "/runs", 200, "<small>train.lr=2</small>")
@@ -102,21 +108,48 @@ func TestEveryLinkIsLocalWorksAndKeepsTextAsText(t *testing.T) {
 	}
 }
 
+func TestCollapsedRunsAndLostFilesAreExplained(t *testing.T) {
+	st := storetest.Open(t)
+	storetest.Fill(t, st, storetest.Spec{Samples: 20, Edit: func(_ *store.Entry, r *store.Run, _ store.Curves) {
+		if r.Seed == 0 {
+			r.Metrics["mmd"] = 0.49
+		}
+	}})
+	if err := os.RemoveAll(st.Folder()); err != nil {
+		t.Fatal(err)
+	}
+	h := handler(st.Path(), "localhost")
+	wantPage(t, h, "/", 200, "2 collapsed", "4 done", "raise train.steps")
+	if page := wantPage(t, h, "/runs/1", 200, "status collapsed", "cannot be drawn"); strings.Contains(page, "samples.svg") {
+		t.Error("the page asks for a figure that cannot be drawn")
+	}
+}
+
+func TestOlderSweepsAreOnePageAway(t *testing.T) {
+	st := storetest.Open(t)
+	for i := range 8 {
+		storetest.Fill(t, st, storetest.Spec{Experiment: fmt.Sprint("number-", i), Seeds: []int64{0}})
+	}
+	h := handler(st.Path(), "localhost")
+	wantPage(t, h, "/sweeps/1", 200, "<h1>number-0", `<a href="/sweeps">2 more`)
+	wantPage(t, h, "/sweeps", 200, "number-0", "number-7")
+}
+
 func TestTimeLeftFollowsTheSlowRun(t *testing.T) {
 	slow := store.Run{Status: store.Running, Steps: 10, Seconds: 10}
 	slow.Settings = map[string]any{"train.steps": 1000.0}
-	runs := map[string]store.Run{"a": {Status: store.Done, Seconds: 2}, "b": slow}
+	runs := []store.Run{{Status: store.Done, Seconds: 2}, slow}
 	if got := remaining(runs); got != 990 {
 		t.Errorf("%v s are left, want 990", got)
 	}
-	if runs["c"] = (store.Run{Status: waiting}); remaining(runs) != 990+501 {
+	if runs = append(runs, store.Run{Status: waiting}); remaining(runs) != 990+501 {
 		t.Errorf("%v s are left with a run to come, want 1491", remaining(runs))
 	}
 	slow.Steps, slow.Seconds = 0, 0
-	if got := remaining(map[string]store.Run{"a": {Status: store.Done, Steps: 4, Seconds: 2}, "b": slow}); got != 500 {
+	if got := remaining([]store.Run{{Status: store.Done, Steps: 4, Seconds: 2}, slow}); got != 500 {
 		t.Errorf("%v s are left before the first step, want 500", got)
 	}
-	if delete(runs, "b"); remaining(runs) != 0 {
+	if remaining([]store.Run{runs[0], runs[2]}) != 0 {
 		t.Error("a stopped sweep has time left")
 	}
 }
@@ -127,13 +160,13 @@ func TestRunsFilterSortAndPage(t *testing.T) {
 		Methods: strings.Fields("a b c d e f"), Seeds: []int64{0, 1, 2, 3, 4, 5, 6, 7, 8},
 		Edit: func(_ *store.Entry, r *store.Run, _ store.Curves) { r.Metrics["mmd"] = float64(9 - r.Seed) },
 	})
-	h, row := Handler(st.Path(), "localhost"), regexp.MustCompile(`<tr id="run-(\d+)"`)
+	h, row := handler(st.Path(), "localhost"), regexp.MustCompile(`<tr id="run-(\d+)"`)
 	for address, want := range map[string]string{
 		"/runs?page=2": "4 3 2 1", "/runs?page=99": "4 3 2 1", "/runs?sort=id&page=2": "51 52 53 54",
-		"/runs?method=b&dataset=&sort=mmd":          "18 17 16 15 14 13 12 11 10",
-		"/runs?seed=0&sort=method&descending=1":     "46 37 28 19 10 1",
-		"/runs?experiment=test&status=done&seed=8":  "54 45 36 27 18 9",
-		"/runs?status=running&page=-3&sort=unknown": "",
+		"/runs?method=b&dataset=&sort=mmd":         "18 17 16 15 14 13 12 11 10",
+		"/runs?seed=0&sort=method&descending=1":    "46 37 28 19 10 1",
+		"/runs?experiment=test&status=done&seed=8": "54 45 36 27 18 9",
+		"/runs?status=running&page=-3&sort=nll":    "",
 	} {
 		var ids []string
 		for _, match := range row.FindAllStringSubmatch(wantPage(t, h, address, 200), -1) {
@@ -152,6 +185,7 @@ func TestWrongAddressesAreExplained(t *testing.T) {
 	}
 	wantPage(t, h, "/compare", 400, "between 1 and 12")
 	wantPage(t, h, "/compare?"+strings.Repeat("run=1&", 13), 400, "not 13")
+	wantPage(t, h, "/runs?sort=mdd&status=waiting", 400, "the nearest is")
 	wantPage(t, h, "/runs?seed=x", 400, "whole number")
 	wantPage(t, h, "/sweeps/1/figures/7.svg", 400, "torus")
 	wantPage(t, h, "/sweeps/1/figures/3.gif", 400, "png")
@@ -159,7 +193,7 @@ func TestWrongAddressesAreExplained(t *testing.T) {
 
 func TestStoreMayComeLater(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "runs", "bench.db")
-	h := Handler(path, "127.0.0.1")
+	h := handler(path, "127.0.0.1")
 	wantPage(t, h, "/runs", 200, "No sweep yet")
 	if _, err := os.Stat(filepath.Dir(path)); err == nil {
 		t.Error("the dashboard made the store's folder")
@@ -193,7 +227,7 @@ func TestGuard(t *testing.T) {
 	} {
 		w, r := httptest.NewRecorder(), httptest.NewRequest(c.method, "/", nil)
 		r.Host = c.host
-		Handler(filepath.Join(t.TempDir(), "none.db"), c.listening).ServeHTTP(w, r)
+		handler(filepath.Join(t.TempDir(), "none.db"), c.listening).ServeHTTP(w, r)
 		if w.Code != c.status || c.status == 200 && !strings.Contains(w.Header().Get("Content-Security-Policy"), "default-src 'none'") {
 			t.Errorf("%+v: status %d, header %v", c, w.Code, w.Header())
 		}
@@ -210,7 +244,7 @@ func BenchmarkPages(b *testing.B) {
 		}
 		storetest.Fill(b, st, spec)
 	}
-	h := Handler(st.Path(), "localhost")
+	h := handler(st.Path(), "localhost")
 	for _, address := range []string{"/", "/sweeps/1/figures", "/runs", "/runs?sort=mmd&page=100", "/runs/5000", "/compare?run=1&run=9999", "/figures/curves.svg?run=1"} {
 		b.Run(address[1:], func(b *testing.B) {
 			for b.Loop() {

@@ -3,16 +3,18 @@ package dashboard
 import (
 	"fmt"
 	"html/template"
+	"math"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
 
 var formats = template.FuncMap{
-	"metric": metricText, "roughly": roughly, "moment": moment, "planned": plannedSteps,
+	"metric": metricText, "roughly": roughly, "moment": moment, "planned": plannedSteps, "activity": activity,
 }
 
 // metricText writes one of a run's metrics, or nothing if it has none of that name.
@@ -20,6 +22,8 @@ func metricText(run store.Run, name string) string {
 	value, ok := run.Metrics[name]
 	if !ok {
 		return ""
+	} else if value != 0 && math.Abs(value) < 1e-3 {
+		return strconv.FormatFloat(value, 'e', 1, 64)
 	}
 	return tables.FormatNumber(value, 4)
 }
@@ -55,8 +59,21 @@ func plannedSteps(run store.Run) int {
 	return max(int(steps), run.Steps, 1)
 }
 
+// activity says what a running run is doing.
+func activity(run store.Run) string {
+	if _, trained := run.Evaluations[metric.Training]; trained {
+		return "scoring"
+	} else if run.Settings["train.steps"] == nil {
+		return "working"
+	}
+	return fmt.Sprintf("step %d of %d", run.Steps, plannedSteps(run))
+}
+
 // tableHTML is safe to put in a page, since the tables' writer escapes all text.
-func tableHTML(list ...tables.Table) (template.HTML, error) {
+func tableHTML(list []tables.Table) (template.HTML, error) {
+	for i := range list {
+		list[i].Commands = nil // the sweep's page gives the command once, and only if nothing is running
+	}
 	var out strings.Builder
 	err := tables.Write(&out, "html", list...)
 	return template.HTML(out.String()), err

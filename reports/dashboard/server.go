@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
+	"github.com/rmfbench/rmfbench/reports/figures"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -23,8 +24,10 @@ import (
 var files embed.FS
 
 type server struct {
-	path  string
-	pages *template.Template
+	path   string
+	pages  *template.Template
+	source func(*store.Store) figures.Source
+	latest latestFigure
 }
 
 // A page is a template of pages/ and what it shows.
@@ -37,12 +40,13 @@ type page struct {
 // Handler serves the store at path, which need not exist yet. Each request opens
 // it anew, so it may be created, replaced or removed meanwhile. Nothing is
 // written to it. host is the name or address that the server listens on.
-func Handler(path, host string) http.Handler {
-	s := &server{path, template.Must(template.New("").Funcs(formats).ParseFS(files, "pages/*.html"))}
+func Handler(path, host string, source func(*store.Store) figures.Source) http.Handler {
+	s := &server{path: path, source: source, pages: template.Must(template.New("").Funcs(formats).ParseFS(files, "pages/*.html"))}
 	mux := http.NewServeMux()
 	for pattern, show := range map[string]func(*store.Store, *http.Request) (page, error){
-		"/{$}": sweepPage, "/sweeps/{sweep}": sweepPage, "/sweeps/{sweep}/figures": figuresPage,
-		"/runs": runsPage, "/runs/{run}": runPage, "/compare": comparePage,
+		"/{$}": sweepPage, "/sweeps": sweepsPage, "/sweeps/{sweep}": sweepPage,
+		"/sweeps/{sweep}/trials": trialsPage, "/sweeps/{sweep}/figures": s.figuresPage, "/sweeps/{sweep}/runs": runsPage,
+		"/runs": runsPage, "/runs/{run}": s.runPage, "/compare": s.comparePage,
 		"/": func(*store.Store, *http.Request) (page, error) { return page{}, errNoPage },
 	} {
 		mux.HandleFunc("GET "+pattern, s.withStore(func(w http.ResponseWriter, r *http.Request, st *store.Store) error {
@@ -53,8 +57,8 @@ func Handler(path, host string) http.Handler {
 			return err
 		}))
 	}
-	mux.HandleFunc("GET /sweeps/{sweep}/figures/{file}", s.withStore(sweepFigure))
-	mux.HandleFunc("GET /figures/{file}", s.withStore(runFigure))
+	mux.HandleFunc("GET /sweeps/{sweep}/figures/{file}", s.withStore(s.sweepFigure))
+	mux.HandleFunc("GET /figures/{file}", s.withStore(s.runFigure))
 	mux.Handle("GET /static/{file}", http.FileServerFS(files))
 	mux.HandleFunc("GET /static/tables.css", func(w http.ResponseWriter, r *http.Request) {
 		send(w, r, "tables.css", []byte(tables.Style))

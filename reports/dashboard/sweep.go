@@ -12,34 +12,10 @@ import (
 	"github.com/rmfbench/rmfbench/store"
 )
 
-// waiting is the status of a run that is planned but not begun.
-const waiting store.Status = "waiting"
-
-// A slot is a planned run. Its ID is 0 until it has begun.
+// A slot is a planned run in the grid.
 type slot struct {
-	ID, Seed int64
-	Status   store.Status
-	Note     string // its setting of the grid
-}
-
-// A tally counts the runs of one status.
-type tally struct {
-	Status store.Status
-	Count  int
-}
-
-func tallies(counts map[store.Status]int) (list []tally) {
-	for _, status := range []store.Status{store.Done, store.Diverged, store.Running, store.Failed, store.Interrupted, waiting} {
-		if counts[status] > 0 {
-			list = append(list, tally{status, counts[status]})
-		}
-	}
-	return list
-}
-
-type progressRow struct {
-	Label string
-	Cells []slots // for each dataset
+	store.Run
+	Text, Title string
 }
 
 type slots []slot
@@ -50,68 +26,64 @@ func (s slots) Tallies() []tally {
 	if len(s) <= mostShown {
 		return nil
 	}
-	counts := map[store.Status]int{}
+	var runs []store.Run
 	for _, slot := range s {
-		counts[slot.Status]++
+		runs = append(runs, slot.Run)
 	}
-	return tallies(counts)
+	return tallies(runs)
+}
+
+type progressRow struct {
+	Label string
+	Cells []slots // for each dataset
 }
 
 type progress struct {
 	selection
-	runs      map[string]store.Run // those that the sweep needs, by key
-	Finished  int
-	Tallies   []tally
-	Active    []store.Run // running, then failed
-	Remaining float64     // seconds, or 0 if that cannot be told
-	Stopped   bool        // some runs have no result, and none is running
+	Active    []store.Run
+	Advice    []advice
+	Remaining float64 // seconds, or 0 if that cannot be told
 	Grid      []progressRow
 	Tables    template.HTML
 }
 
 func sweepPage(st *store.Store, r *http.Request) (page, error) {
-	chosen, err := selectSweep(st, r)
+	chosen, err := selectSweep(st, r, "")
 	if err != nil {
 		return page{}, err
 	}
-	p := progress{selection: chosen, Finished: chosen.Planned - chosen.Missing}
-	p.count()
+	p := progress{selection: chosen, Remaining: remaining(chosen.Needed)}
+	p.explain()
 	p.arrange()
 	results, err := tables.Results(p.Summary, tables.Panel.Table)
-	if err != nil {
-		return page{}, err
+	if err == nil && len(p.Results) > 0 {
+		p.Tables, err = tableHTML(slices.Concat(tables.Leaders(p.Summary), results))
 	}
-	for i := range results {
-		results[i].Commands = nil // the page gives the command once, and only if nothing is running
-	}
-	p.Tables, err = tableHTML(results...)
-	return page{"sweep", fmt.Sprintf("%s: %d of %d", p.Sweep.Experiment, p.Finished, p.Planned), "sweep", p}, err
+	return page{"sweep", fmt.Sprintf("%s: %d of %d", p.Sweep.Experiment, len(p.Results), p.Planned), "sweep", p}, err
 }
 
-func (p *progress) count() {
-	p.runs = map[string]store.Run{}
-	for _, e := range p.Entries {
-		run := p.Runs[e.Run]
-		run.Status = cmp.Or(run.Status, waiting)
-		p.runs[e.Run] = run
-	}
-	counts := map[store.Status]int{}
-	for _, run := range p.runs {
-		if counts[run.Status]++; run.Status == store.Running || run.Status == store.Failed {
+// explain lists the runs under way, and gives advice on the first of each status that calls for it.
+// The page itself says what a stopped sweep needs.
+func (p *progress) explain() {
+	const mostActive = 32
+	for _, run := range p.Needed {
+		if run.Status == store.Running && len(p.Active) < mostActive {
 			p.Active = append(p.Active, run)
 		}
 	}
-	slices.SortFunc(p.Active, func(a, b store.Run) int { return cmp.Or(cmp.Compare(b.Status, a.Status), cmp.Compare(a.ID, b.ID)) })
-	const mostActive = 32
-	p.Active = p.Active[:min(len(p.Active), mostActive)]
-	p.Tallies = tallies(counts)
-	p.Stopped, p.Remaining = p.Missing > 0 && counts[store.Running] == 0, remaining(p.runs)
+	for _, t := range p.Tallies {
+		if t.Status == store.Failed || t.Status == store.Diverged || t.Status == collapsed {
+			a := advise(p.Needed[slices.IndexFunc(p.Needed, func(r store.Run) bool { return r.Status == t.Status })], p.Summary)
+			a.Count = t.Count
+			p.Advice = append(p.Advice, a)
+		}
+	}
 }
 
 // remaining guesses how many seconds a sweep still needs, or is 0 if it cannot.
 // Running runs keep their own pace, and one yet to come takes as long as the
 // mean of those that are done or running.
-func remaining(runs map[string]store.Run) float64 {
+func remaining(runs []store.Run) float64 {
 	var seconds, steps float64 // give a pace to a run that has reported no step yet
 	for _, run := range runs {
 		seconds, steps = seconds+run.Seconds, steps+float64(run.Steps)
@@ -119,7 +91,7 @@ func remaining(runs map[string]store.Run) float64 {
 	var known, total, running, queued, left, longest float64
 	for _, run := range runs {
 		switch run.Status {
-		case store.Done:
+		case store.Done, collapsed:
 			known, total = known+1, total+run.Seconds
 		case store.Running:
 			pace := seconds / steps
@@ -156,7 +128,25 @@ func (p *progress) arrange() {
 			rows[label] = len(p.Grid)
 			p.Grid = append(p.Grid, progressRow{label, make([]slots, len(p.Data))})
 		}
-		cell := &p.Grid[rows[label]].Cells[column(p.Data, e)]
-		*cell = append(*cell, slot{p.runs[e.Run].ID, e.Seed, p.runs[e.Run].Status, e.Variant})
+		cell := &p.Grid[rows[label]].Cells[slices.IndexFunc(p.Data, func(d store.Data) bool { return d.Name == e.Dataset })]
+		kind, number := "Seed", e.Seed
+		if e.Trial {
+			kind, number = "Trial", int64(len(*cell)+1)
+		}
+		s := slot{p.run(e), fmt.Sprint(number), fmt.Sprint(kind, " ", number)}
+		if e.Variant != "" {
+			s.Title += ", " + e.Variant
+		}
+		*cell = append(*cell, s)
 	}
+}
+
+func trialsPage(st *store.Store, r *http.Request) (page, error) {
+	chosen, err := selectSweep(st, r, "/trials")
+	if err != nil {
+		return page{}, err
+	}
+	p := progress{selection: chosen}
+	p.Tables, err = tableHTML(tables.Trials(p.Summary, func(run store.Run) string { return fmt.Sprint("/runs/", run.ID) }))
+	return page{"trials", p.Sweep.Experiment + ": trials", "sweep", p}, err
 }

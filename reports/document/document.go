@@ -142,12 +142,12 @@ func (d *Document) addOtherSweeps(shown []store.Sweep) error {
 			return err
 		}
 		d.sections, heading = append(d.sections, heading...), nil
-		d.add(section{level: 3, heading: "Sweep " + s.ID(), tables: ofSweep(s, append(found, tables.Settings(nil, s)))})
+		d.add(section{level: 3, heading: "Sweep " + s.ID(), tables: ofSweep(s, slices.Concat(tables.Leaders(s), found, tables.ChosenTrials(s), []tables.Table{tables.Settings(nil, s)}))})
 	}
 	return nil
 }
 
-// addOverviews sums up the sweeps of the numbered tables across datasets, and gives their costs.
+// addOverviews sums up the sweeps of the numbered tables across datasets, and gives their verdicts, costs and tuning.
 func (d *Document) addOverviews(shown []store.Sweep) error {
 	var all []tables.Table
 	for _, s := range d.used {
@@ -158,23 +158,25 @@ func (d *Document) addOverviews(shown []store.Sweep) error {
 		if err != nil {
 			return err
 		}
-		all = append(all, ofSweep(s, found)...)
+		all = append(all, ofSweep(s, slices.Concat(tables.Leaders(s), found, tables.ChosenTrials(s)))...)
 	}
 	if all != nil {
-		d.add(section{level: 2, heading: "Ranks and costs", tables: all})
+		d.add(section{level: 2, heading: "Verdicts, ranks and costs", tables: all})
 	}
 	return nil
 }
 
-// ofSweep gives tables IDs that those of no other sweep have.
+// ofSweep sets the IDs of tables apart from those of any other sweep.
 func ofSweep(s *summary.Summary, some []tables.Table) []tables.Table {
 	for i := range some {
-		some[i].ID = fmt.Sprintf("sweep-%d-%s", s.Sweep.ID, some[i].ID)
+		if some[i].ID != "" {
+			some[i].ID = fmt.Sprintf("sweep-%d-%s", s.Sweep.ID, some[i].ID)
+		}
 	}
 	return some
 }
 
-// Tables returns the report's tables, but for those of verdicts and provenance.
+// Tables returns the report's tables, but for those of verdicts, trials and provenance.
 func (d *Document) Tables() (all []tables.Table) {
 	for _, s := range d.sections {
 		for _, t := range s.tables {

@@ -20,12 +20,12 @@ const pageHead = `<!doctype html>
 <title>` + title + `</title>
 <style>
 :root { color-scheme: light dark }
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
 h2 { margin-top: 2em; border-bottom: 1px solid #8888 }
-pre { padding: .6em 1em; background: #8882; overflow-x: auto }
-nav a { margin-right: 1.5em }
+pre { padding: .6em 1em; background: #8882; white-space: pre-wrap }
+nav a { display: inline-block; margin-right: 1.5em }
 figure { margin: 2em 0 }
-img { max-width: 100%; background: white }
+img { width: 100%; min-width: 50rem; background: white } /* any narrower, and its labels could not be read */
 ` + tables.Style + `</style>
 `
 
@@ -76,7 +76,8 @@ func (s section) html(b *strings.Builder) error {
 	for _, p := range s.pictures {
 		b.WriteString("<figure>")
 		if p.png != nil {
-			fmt.Fprintf(b, "<img alt=\"%s\" src=\"data:image/png;base64,%s\">", escape(p.figure.Heading()), base64.StdEncoding.EncodeToString(p.png))
+			fmt.Fprintf(b, "<div class=\"scroll\"><img alt=\"%s\" src=\"data:image/png;base64,%s\"></div>",
+				escape(p.figure.Heading()), base64.StdEncoding.EncodeToString(p.png))
 		}
 		fmt.Fprintf(b, "\n<figcaption><strong>%s.</strong> %s</figcaption></figure>\n", escape(p.figure.Heading()), escape(p.caption))
 	}

@@ -101,24 +101,12 @@ func verdicts(title string, c summary.Comparison, differences []summary.Differen
 		x, y := measure(d.A), measure(d.B)
 		x.print(decimals)
 		y.print(decimals)
-		difference, interval, p := Absent, Absent, Absent
-		if x.Stat != nil && y.Stat != nil && d.Outcome != summary.OtherData {
-			difference = formatSigned(d.Estimate, decimals)
-		}
-		if d.Judged() {
-			if interval, p = formatInterval(d.Interval, decimals), FormatNumber(d.P, 3); d.P < 0.001 {
-				p = "<0.001"
-			}
-			if !d.TestSet {
-				t.Note(seedsNote)
-			}
-		}
 		first, second := d.Labels()
 		pairs = append(pairs, strings.Join(slices.Compact([]string{first, second}), " / "))
 		data := d.A.Cell.Data
-		t.Rows = append(t.Rows, Row{Rule: i > 0 && d.Family != differences[i-1].Family, Cells: append(
+		t.Rows = append(t.Rows, Row{Rule: i > 0 && d.Family != differences[i-1].Family, Cells: slices.Concat(
 			[]Cell{{Text: d.B.Metric.String()}, {Text: DataTitle(data), Notes: data.Notes}, {Text: pairs[i]}, x, y},
-			Texts(fmt.Sprintf("%d/%d", d.A.Stat().N, d.B.Stat().N), difference, interval, p, verdict(c, d))...)})
+			Texts(fmt.Sprintf("%d/%d", d.A.Stat().N, d.B.Stat().N)), t.evidence(d), Texts(verdict(c, d)))})
 	}
 	t.Header = Texts("Metric", "Dataset", "Method", "First", "Second", "Seeds", "Difference", "Interval", "p", "Verdict")
 	alike := len(slices.Compact(pairs)) == 1
@@ -132,6 +120,24 @@ func verdicts(title string, c summary.Comparison, differences []summary.Differen
 		}
 	}
 	return t
+}
+
+// evidence is a judged difference, its interval and its p-value, as far as it has them.
+func (t *Table) evidence(d summary.Difference) []Cell {
+	decimals := decimalsOf(d.B.Metric) + 1
+	difference, interval, p := Absent, Absent, Absent
+	if d.A.Stat().N > 0 && d.B.Stat().N > 0 && d.Outcome != summary.OtherData {
+		difference = formatSigned(d.Estimate, decimals)
+	}
+	if d.Judged() {
+		if interval, p = formatInterval(d.Interval, decimals), FormatNumber(d.P, 3); d.P < 0.001 {
+			p = "<0.001"
+		}
+		if !d.TestSet {
+			t.Note(seedsNote)
+		}
+	}
+	return Texts(difference, interval, p)
 }
 
 // Comparison lays out the differences of two methods or two sweeps.

@@ -7,16 +7,30 @@ import (
 	"strings"
 )
 
-// Style is a style sheet for the HTML of tables. It takes its colours from the page.
-const Style = `figure.table { margin: 1.5em 0; overflow-x: auto }
+// Style is a style sheet for the HTML of tables. It takes its colours from the page, whose
+// background is --card. On a narrow screen even "mean ± sd" wraps. A table that is still too wide
+// scrolls, as does anything of the class "scroll", and is shaded at the edge that hides some of it.
+const Style = `figure.table { margin: 1.5em 0 }
+figure.table table, .scroll {
+  display: block; overflow-x: auto;
+  background: linear-gradient(var(--card, Canvas) 0 0) left / 24px 100% no-repeat local, linear-gradient(var(--card, Canvas) 0 0) right / 24px 100% no-repeat local,
+    linear-gradient(to right, #888a, #8880) left / 24px 100% no-repeat, linear-gradient(to left, #888a, #8880) right / 24px 100% no-repeat
+}
 figure.table figcaption { font-weight: 600 }
-figure.table table { border-collapse: collapse; margin: .5em 0; border-block: 2px solid; font-variant-numeric: tabular-nums }
-figure.table th, figure.table td { padding: .2em .6em; text-align: left; white-space: nowrap }
+figure.table table { width: fit-content; max-width: 100%; border-collapse: collapse; margin: .5em 0; border-block: 2px solid; font-variant-numeric: tabular-nums; font-size: 14px }
+figure.table th, figure.table td { padding: .2em .6em; text-align: left }
 figure.table thead tr { border-bottom: 1px solid }
 figure.table tr.rule { border-top: 1px solid #8888 }
 figure.table .number { text-align: right }
+figure.table td.number { white-space: nowrap }
 figure.table .paper { font-style: italic; font-weight: normal; opacity: .7 }
+figure.table sup { line-height: 0 }
 figure.table p { margin: .2em 0; font-size: .85em; opacity: .8 }
+@media (max-width: 640px) {
+  figure.table table { font-size: 13px }
+  figure.table th, figure.table td { padding: .2em .3em }
+  figure.table td.number { white-space: normal }
+}
 `
 
 func writeHTML(b *strings.Builder, l layout) {
