@@ -206,3 +206,17 @@ func TestTimeDraws(t *testing.T) {
 		golden.Near(t, name, mean, want, 0.006) // four standard errors
 	}
 }
+
+func TestEveryMethodStepsOnAProduct(t *testing.T) {
+	m := geometry.Product(geometry.NewHyperbolic(3), geometry.SO3{}, geometry.NewTorus(2), geometry.NewEuclidean(1))
+	for _, method := range networks {
+		job := twoPoints(method, m)
+		job.Settings.Steps, job.Settings.Batch, job.Settings.LR = 10, 16, 1e-3
+		job.Options.Prior = methods.PriorOptions{Kind: "mixture", Components: 2, Pairing: "transport"}
+		if err := method.Check(m, job.Options); (err != nil) != (method.Key == "rdm") {
+			t.Errorf("%s: %v", method.Key, err)
+		} else if err == nil {
+			advance(t, start(t, job), job.Steps())
+		}
+	}
+}

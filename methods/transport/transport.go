@@ -14,9 +14,12 @@ import (
 )
 
 const (
+	// A pair's time in a round grows with the square of the block's size, and the gain does not.
 	blockSize = 32
 	rounds    = 24
-	scales    = 3
+	// Rounds take their blocks from cells of 16, 4 and 1 blocks in turn. The wider ones
+	// undo twists that no exchange between neighbours can.
+	scales = 3
 )
 
 // A pairing matches noise point i with data point partner[i].
@@ -36,10 +39,13 @@ type pairing struct {
 // holds pairs whose midpoints are close: those cross, unless they are alike already.
 func Pair(w parallel.Workers, space *distances.Space, noise, data []float64, rng *rand.Rand) []int {
 	m := space.Manifold
+	if len(noise) == 0 {
+		return nil
+	}
 	p := pairing{noise: space.Pack(noise), data: space.Pack(data), workers: w, ofNoise: encode(m, noise), ofData: encode(m, data), width: m.Features()}
 	p.partner = rng.Perm(p.noise.N)
 	for round := 0; round < rounds && w.Err() == nil; round++ {
-		p.improve(p.blocks(round, rng))
+		p.improve(p.blocks(blockSize<<(2*((rounds-1-round)%scales)), rng))
 	}
 	return p.partner
 }
@@ -55,52 +61,54 @@ func encode(m geometry.Manifold, points []float64) (features []float32) {
 	return features
 }
 
+// keyed is a pair, by its noise point, with a number to sort it by.
 type keyed struct {
 	key  float32
 	pair int32
 }
 
-// blocks halves the pairs again and again, at the median of their midpoints along a random line.
-func (p *pairing) blocks(round int, rng *rand.Rand) (blocks [][]keyed) {
-	all, middles := make([]keyed, p.noise.N), make([]float32, len(p.ofNoise))
+// blocks cuts the pairs in two again and again: along a line through two of their midpoints,
+// and at random once they are no more than a cell.
+func (p *pairing) blocks(cell int, rng *rand.Rand) (blocks [][]keyed) {
+	all, midpoints := make([]keyed, p.noise.N), make([]float32, len(p.ofNoise))
 	for i, j := range p.partner {
 		all[i].pair = int32(i)
 		for k := range p.width {
-			middles[i*p.width+k] = p.ofNoise[i*p.width+k] + p.ofData[j*p.width+k]
+			midpoints[i*p.width+k] = p.ofNoise[i*p.width+k] + p.ofData[j*p.width+k]
 		}
 	}
-	cell := blockSize << (2 * ((rounds - 1 - round) % scales))
-	line := make([]float32, p.width)
-	var halve func(part []keyed)
-	halve = func(part []keyed) {
-		if len(part) <= blockSize {
+	midpoint := func(k keyed) []float32 { return midpoints[int(k.pair)*p.width:][:p.width] }
+	var cut func(part []keyed)
+	cut = func(part []keyed) {
+		count := (len(part) + blockSize - 1) / blockSize
+		if count <= 1 {
 			blocks = append(blocks, part)
 			return
 		}
-		a, b := middles[int(part[rng.IntN(len(part))].pair)*p.width:], middles[int(part[rng.IntN(len(part))].pair)*p.width:]
-		for k := range line {
-			line[k] = a[k] - b[k]
-		}
+		a, b := midpoint(part[rng.IntN(len(part))]), midpoint(part[rng.IntN(len(part))])
 		for i := range part {
-			key := float32(0)
-			for k, v := range middles[int(part[i].pair)*p.width:][:p.width] {
-				key += float32(v * line[k]) // the conversion keeps processors from fusing these
-			}
-			if part[i].key = key; len(part) <= cell {
+			if len(part) <= cell {
 				part[i].key = rng.Float32()
+			} else {
+				part[i].key = along(midpoint(part[i]), a, b)
 			}
 		}
-		count := (len(part) + blockSize - 1) / blockSize
-		cut := len(part) * ((count + rng.IntN(2)) / 2) / count
-		if count > 4 {
-			cut = len(part) * (count/3 + rng.IntN(count/3+1)) / count
-		}
-		partition(part, cut)
-		halve(part[:cut])
-		halve(part[cut:])
+		// A cut that moves from round to round leaves no seam.
+		first := len(part) * max(1, count/3+rng.IntN(count/3+1)) / count
+		partition(part, first)
+		cut(part[:first])
+		cut(part[first:])
 	}
-	halve(all)
+	cut(all)
 	return blocks
+}
+
+// along is x·(a − b).
+func along(x, a, b []float32) (sum float32) {
+	for k, v := range x {
+		sum += float32(v * (a[k] - b[k])) // the conversion keeps some processors from fusing these
+	}
+	return sum
 }
 
 // partition moves the n least keys to the front, by Hoare's selection.
