@@ -102,7 +102,7 @@ func TestDerivativesAgree(t *testing.T) {
 // Threads share the narrower network by rows, and the wider by columns.
 func TestThreadsChangeNoBit(t *testing.T) {
 	eachVariant(t, func(t *testing.T, v variant, kind string, _ *rand.Rand) {
-		for _, a := range []network.Architecture{architecture(kind, 5, 151, 3, 3, 2), architecture(kind, 3, 390, 3, 3, 0)} {
+		for _, a := range []network.Architecture{architecture(kind, 5, 151, 3, 3, 2), architecture(kind, 3, 270, 3, 3, 0)} {
 			if v.Name == "cpu-portable" && a.Width > 200 {
 				continue // too slow
 			}

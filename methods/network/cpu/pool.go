@@ -7,9 +7,9 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-// patience is how long a thread looks for news before it sleeps, since waking takes as long as
-// a whole phase of a middling network. It does not yield meanwhile, which could move it to another core.
-const patience = 300 * time.Microsecond
+// patience is how long a thread looks for news before it sleeps. Waking takes as long as a whole
+// phase of a middling network, and yielding meanwhile could move it to another core.
+const patience = 2 * time.Millisecond
 
 const mostThreads = 128
 
@@ -80,7 +80,7 @@ func (p *pool) account(helped bool, worked, waited time.Duration) {
 	const mostCredit, mostDebt, restFactor = 20 * time.Millisecond, 2 * time.Millisecond, 30
 	saved := min(worked, time.Millisecond) // any longer may mean that the caller lost its core
 	if !helped {
-		saved = -patience / 2
+		saved = -150 * time.Microsecond // for waking them
 	}
 	if p.credit = min(p.credit+saved-max(0, waited-worked), mostCredit); p.credit < -mostDebt {
 		p.resume, p.credit = time.Now().Add(min(-restFactor*p.credit, time.Second)), 0

@@ -55,7 +55,7 @@ func (e *engine) threadsFor(multiplications int) int {
 // schedule chooses how threads share the current pass. By rows they meet once, not after
 // each phase, and read none of each other's results, but each reads all the weights.
 func (e *engine) schedule() {
-	const leastRows, widest = 16, 384
+	const leastRows, widest = 16, 256
 	p := &e.pass
 	p.threads = e.threadsFor(p.rows * e.size / e.arch.Layers)
 	byRows := min(e.threadsFor(p.rows*e.size), p.rows/leastRows)
