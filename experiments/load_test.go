@@ -77,7 +77,7 @@ func TestFirstDefaultsNeverChange(t *testing.T) {
 	}
 	want := strings.Fields(`
 		distill.bootstrap=0 distill.cmt=0 distill.derivative=exact distill.lambda=1 distill.ramp=none distill.teacher=1
-		guidance.conditional=true guidance.drop=0.1 guidance.scale=1 network.damping=0 network.fourier=0 network.kind=plain
+		guidance.conditional=true guidance.drop=0.1 guidance.scale=1 network.damping=0 network.fourier=0 network.frequency=32 network.kind=plain
 		network.layers=6 network.width=96 prior.components=32 prior.kind=uniform prior.pairing=component rct.weight=published
 		train.adaptive=0 train.optimizer=adamw train.average=0.995 train.batch=512 train.budget=0 train.clip=1 train.equal=0.5 train.final_lr=0 train.log_cosine=false
 		train.lr=0.005 train.patience=0 train.precision=float32 train.steps=6000 train.time_power=1 train.times=pair train.validations=0

@@ -41,11 +41,12 @@ var kinds = map[string]struct {
 // Settings are the [network] table of an experiment file. Fourier features are
 // made before the engine is called, which sees only more Inputs.
 type Settings struct {
-	Kind    string  `toml:"kind" default:"plain" enum:"plain,paper" help:"The architecture."`
-	Layers  int     `toml:"layers" default:"6" min:"2" max:"64" help:"Linear layers."`
-	Width   int     `toml:"width" default:"96" min:"1" max:"16384" help:"Units in each hidden layer."`
-	Fourier int     `toml:"fourier" default:"0" min:"0" max:"1024" help:"Random projections of the input whose sines and cosines are added to it."`
-	Damping float64 `toml:"damping" default:"0" min:"0" max:"100" help:"Scales each Fourier feature by exp(−½(damping·length·t)²), where length is its projection's."`
+	Kind      string  `toml:"kind" default:"plain" enum:"plain,paper" help:"The architecture."`
+	Layers    int     `toml:"layers" default:"6" min:"2" max:"64" help:"Linear layers."`
+	Width     int     `toml:"width" default:"96" min:"1" max:"16384" help:"Units in each hidden layer."`
+	Fourier   int     `toml:"fourier" default:"0" min:"0" max:"1024" help:"Random projections of the input whose sines and cosines are added to it."`
+	Frequency float64 `toml:"frequency" default:"32" min:"1" max:"100000" help:"Length of the longest Fourier projection. The shortest is 1."`
+	Damping   float64 `toml:"damping" default:"0" min:"0" max:"100" help:"Scales each Fourier feature by exp(−½(damping·length·t)²), where length is its projection's."`
 }
 
 // Architecture fixes the shape of a network.

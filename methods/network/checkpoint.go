@@ -54,7 +54,7 @@ var partPrefixes = [...]string{
 	FirstGradient: "first_gradient.", SecondGradient: "second_gradient.",
 }
 
-// storedArchitecture is the JSON under architectureKey.
+// storedArchitecture is the JSON under architectureKey. It lacks Frequency, which only serves to draw the projections.
 type storedArchitecture struct {
 	Kind    string  `json:"kind"`
 	Layers  int     `json:"layers"`

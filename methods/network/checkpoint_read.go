@@ -91,7 +91,8 @@ func parseArchitecture(text string) (Architecture, error) {
 		s.Layers > mostLayers || max(s.Width, s.Inputs, s.Outputs, s.Labels, s.Fourier) > mostUnits {
 		return Architecture{}, errors.New("its architecture cannot be read")
 	}
-	return Architecture{Settings{s.Kind, s.Layers, s.Width, s.Fourier, s.Damping}, s.Inputs, s.Outputs, s.Labels}, nil
+	settings := Settings{Kind: s.Kind, Layers: s.Layers, Width: s.Width, Fourier: s.Fourier, Damping: s.Damping}
+	return Architecture{settings, s.Inputs, s.Outputs, s.Labels}, nil
 }
 
 func (c *Checkpoint) readTensors(header safetensors.Metadata, data *io.SectionReader) error {
