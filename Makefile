@@ -74,7 +74,7 @@ dist:
 	rm -rf dist/$(DIST)
 	go build $(BUILD) -trimpath -ldflags='-s -w $(STATIC)' -o dist/$(DIST)/ ./bench
 	go run ./internal/notices > dist/$(DIST)/NOTICES.txt
-	git ls-files README.md CHANGELOG.md LICENSE CITATION.cff docs examples | tar -cf - -T - | tar -C dist/$(DIST) -xf -
+	cp -R README.md CHANGELOG.md LICENSE CITATION.cff docs examples dist/$(DIST)/
 	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
 
 # Unpacks the archive and uses it from an empty folder, with no data and no network.

@@ -13,7 +13,8 @@ import (
 const Style = `figure.table { margin: 1.5em 0 }
 figure.table table, .scroll {
   display: block; overflow-x: auto;
-  background: linear-gradient(var(--card, Canvas) 0 0) left / 24px 100% no-repeat local, linear-gradient(var(--card, Canvas) 0 0) right / 24px 100% no-repeat local,
+  background: linear-gradient(var(--card, Canvas) 0 0) left / 24px 100% no-repeat local,
+    linear-gradient(var(--card, Canvas) 0 0) right / 24px 100% no-repeat local,
     linear-gradient(to right, #888a, #8880) left / 24px 100% no-repeat, linear-gradient(to left, #888a, #8880) right / 24px 100% no-repeat
 }
 figure.table figcaption { font-weight: 600 }
