@@ -31,14 +31,14 @@ var (
 // quickJudge simulates less, which moves a floor by a few percent.
 func quickJudge(d *datasets.Dataset, split datasets.Split) *Judge {
 	sizes := protocol
-	sizes.simulations, sizes.pool, sizes.insideBatch = 64, 256, 1024
+	sizes.simulations, sizes.pool, sizes.insideBatch, sizes.quantilePairs = 64, 256, 1024, 1<<14
 	return newJudge(d, split, sizes, pairs.Fastest)
 }
 
 // judgeOf deals points into the three parts, 8:1:1, in their order.
 func judgeOf(m geometry.Manifold, points []float64) *Judge {
 	tenth := len(points) / m.Ambient() / 10 * m.Ambient()
-	return quickJudge(&datasets.Dataset{Name: "toy", Manifold: m}, datasets.Split{
+	return quickJudge(&datasets.Dataset{Name: "toy", Manifold: m, Origin: "toy.csv"}, datasets.Split{
 		Train: datasets.Part{Points: points[2*tenth:]}, Val: datasets.Part{Points: points[tenth : 2*tenth]}, Test: datasets.Part{Points: points[:tenth]},
 	})
 }
@@ -219,6 +219,8 @@ func TestLargeSplitsAreScoredOnAFixedSubset(t *testing.T) {
 	}
 	if j := judgeOf(m, j.split.Train.Points[:3*150_009]); j.floorPoints() < j.data.Count(j.split.Train) {
 		t.Error("all test points are scored, but the floor leaves training points out")
+	} else if j.data.Origin = ""; j.floorPoints() != 32768 {
+		t.Errorf("%d points of generated data give the floor", j.floorPoints())
 	}
 }
 

@@ -51,20 +51,19 @@ func (s sampler) byLabel() error {
 		samples.Points = append(samples.Points, s.first(points, most)...)
 		samples.Labels = append(samples.Labels, slices.Repeat([]int{label}, s.data.Count(*samples)-len(samples.Labels))...)
 	}
-	unguided := func(m metric.Metric) metric.Metric { m.Unguided = true; return m }
 
 	free, err := s.draw("unguided", s.on.neededByAll(), nil)
 	if err != nil {
 		return err
 	}
-	s.against(s.on.target, unguided(metric.MMD), free)
+	s.against(s.on.target, metric.MMD.NoLabel(), free)
 	for _, c := range classes {
 		guided, err := s.draw("class "+c.metric.Class, c.needed(), slices.Repeat([]int{c.label}, c.needed()))
 		if err != nil {
 			return err
 		}
 		s.against(c.target, c.metric, guided)
-		s.against(c.target, unguided(c.metric), free)
+		s.against(c.target, c.metric.NoLabel(), free)
 		keep(guided, ceilDiv(shown, len(classes)), c.label)
 	}
 	keep(free, shown/2, len(s.data.Classes))

@@ -58,6 +58,7 @@ func scaledDefinition(m geometry.Manifold, train, samples, test []float64) (mmd,
 
 func matchesDefinition(t *testing.T, name string, j *Judge) {
 	t.Helper()
+	j.sizes.quantilePairs = protocol.quantilePairs
 	h := j.held[metric.Test]()
 	for _, samples := range [][]float64{j.split.Val.Points, blurred(j.data.Manifold, j.split.Val.Points, spreadOf(j)/2)} {
 		mmd, accuracy := h.scaled.measure(background, samples)
@@ -127,7 +128,7 @@ func seesPoorModels(t *testing.T, name string, j *Judge) {
 	} {
 		mmd, accuracy := measure(points)
 		t.Logf("%s, %s: %.2f and %.2f times the floor", name, poor, mmd/floorMMD, accuracy/floorAccuracy)
-		if !(mmd >= 1.25*floorMMD || accuracy >= 1.25*floorAccuracy) {
+		if !(mmd >= 1.5*floorMMD || accuracy >= 1.5*floorAccuracy) {
 			t.Errorf("%s: %s scores %v and %v, and the floors are %v and %v", name, poor, mmd, accuracy, floorMMD, floorAccuracy)
 		}
 	}
@@ -148,9 +149,11 @@ func TestFreshDrawsScoreTheFloor(t *testing.T) {
 	// 2,200 test points are more than a set holds.
 	for m, n := range map[geometry.Manifold]int{geometry.NewSphere(3): 22_000, geometry.NewTorus(20): 3000} {
 		j := judgeOf(m, clusters(m, n, 0.5, 1))
-		got := must(j.EvaluateSamples(t.Context(), clusters(m, j.NeededOn(metric.Test), 0.5, 2), onTest, nil)).Metrics
-		near(t, nameOf(m)+" mmd_scaled", got["mmd_scaled"], got["mmd_scaled_floor"], 0.15*got["mmd_scaled_floor"]) // 3 standard errors
-		near(t, nameOf(m)+" nn_accuracy", got["nn_accuracy"], got["nn_accuracy_floor"], 0.02)
+		h, got := j.held[metric.Test](), map[string]float64{}
+		j.scaledReferences(background, h, func(m metric.Metric, of metric.Reference, value float64) { got[m.Of(of).String()] = value })
+		mmd, accuracy := h.scaled.measure(background, clusters(m, h.scaled.sets()*h.scaled.size(), 0.5, 2))
+		near(t, nameOf(m)+" mmd_scaled", mmd.value, got["mmd_scaled_floor"], 0.15*got["mmd_scaled_floor"]) // 3 standard errors
+		near(t, nameOf(m)+" nn_accuracy", accuracy.value, got["nn_accuracy_floor"], 0.02)
 		near(t, nameOf(m)+" nn_accuracy_floor", got["nn_accuracy_floor"], 0.5, 0.04)
 	}
 }
