@@ -104,7 +104,7 @@ func grid(base Settings, axes []axis, rows []string, room int) ([]Run, error) {
 			s.set(a.key, a.values[n%len(a.values)])
 			n /= len(a.values)
 		}
-		if err := found.add(Run{Settings: s}); err != nil {
+		if err := found.add(Run{given: s}); err != nil {
 			return nil, err
 		}
 	}
@@ -131,7 +131,7 @@ type distinct struct {
 }
 
 func (d *distinct) add(run Run) error {
-	run.Settings = run.Settings.resolved()
+	run.Settings = run.given.resolved()
 	if d.seen == nil {
 		d.seen = map[string]bool{}
 	}

@@ -63,8 +63,12 @@ type Run struct {
 	// Tuned marks one that is wanted only if its Variant is chosen.
 	Trial, Tuned bool
 
-	varied []key // those of Variant
+	varied []key    // those of Variant
+	given  Settings // as the file spells them, before they are resolved
 }
+
+// Competes tells whether validation chooses between this run's settings and others.
+func (r Run) Competes() bool { return r.Variant != "" && !r.Tuned }
 
 // Report is the [report] table. It changes no run.
 type Report struct {

@@ -138,6 +138,9 @@ func (t *tuning) trials(rows []Run, params []dimension, room int) (all []Run, er
 		if row.Variant != "" {
 			return nil, fmt.Errorf("%s has several values, which would give it more trials than other methods; move the list into [tune], or name it in report.rows", row.varied[0].name)
 		}
+		if row.given.Train.Budget > 0 && slices.Contains(names(keys), "train.steps") {
+			return nil, errors.New("train.budget decides the steps, so leave train.steps out of [tune]")
+		}
 		row.Tuned = true
 		found := distinct{}
 		err = found.add(row)
@@ -145,7 +148,7 @@ func (t *tuning) trials(rows []Run, params []dimension, room int) (all []Run, er
 			trial := row
 			for j, d := range space {
 				if slices.Contains(open, d.name) {
-					trial.Settings.set(d.key, d.at(points.At(i, j)))
+					trial.given.set(d.key, d.at(points.At(i, j)))
 				}
 			}
 			err = found.add(trial)

@@ -62,3 +62,9 @@ func TestStepsAndABudgetReplaceEachOther(t *testing.T) {
 	equal(t, each(load(t, text, "methods=[rmf,emf]", "train.steps=5"), budget), "0; 0")
 	equal(t, each(load(t, text, "methods=[rmf,emf]", "train.budget=5"), budget), "5; 5")
 }
+
+func TestATrialGetsTheSettingsThatOnlyItReads(t *testing.T) {
+	const text = "methods = 'rmf'\ndatasets = 'blobs'\nprior.components = 64\ntrain.steps = 20\n[tune]\nprior.kind = 'mixture'\ntrain.steps = 2000"
+	trial := trials(load(t, text), "rmf")[1].Settings
+	equal(t, []int{trial.Prior.Components, trial.Train.Warmup}, []int{64, 100})
+}
