@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -72,9 +71,8 @@ func (a *app) isUnrecordedSource(st *store.Store, path string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	commands, splits := map[string]bool{}, map[string]bool{}
+	splits := map[string]bool{}
 	for _, sweep := range sweeps {
-		commands[sweep.Command] = true
 		for _, entry := range sweep.Entries {
 			splits[entry.Data] = true
 		}
@@ -90,30 +88,21 @@ func (a *app) isUnrecordedSource(st *store.Store, path string) (bool, error) {
 		}
 	}
 	folders := slices.Concat([]string{"."}, parents(path), parents(a.DB))
-	return slices.ContainsFunc(slices.Collect(maps.Keys(commands)), func(command string) bool { return a.reads(command, folders, path) }), nil
+	return slices.ContainsFunc(sweeps, func(sweep store.Sweep) bool { return a.reads(sweep, folders, path) }), nil
 }
 
-var quotedWord = regexp.MustCompile(`(?:'[^']*'|\S)+`)
+// fileWord finds the shell's word for FILE in "bench run FILE ...".
+var fileWord = regexp.MustCompile(`^(?:'[^']*'|\S)*`)
 
-// reads reports whether "bench run FILE --set ..." reads path, if FILE is found in one of these folders.
-func (a *app) reads(command string, folders []string, path string) bool {
-	var file string
-	var sets []string
-	words := quotedWord.FindAllString(strings.ReplaceAll(command, `'"'"'`, "\x00"), -1)
-	unquote := strings.NewReplacer("'", "", "\x00", "'").Replace
-	for i := 1; i < len(words); i++ {
-		switch words[i-1] {
-		case "run":
-			file = unquote(words[i])
-		case "--set":
-			sets = append(sets, unquote(words[i]))
-		}
-	}
+// reads reports whether a sweep reads path, if its experiment file is found in one of these folders.
+func (a *app) reads(sweep store.Sweep, folders []string, path string) bool {
+	word := fileWord.FindString(strings.TrimPrefix(sweep.Command, "bench run "))
+	file := strings.NewReplacer(`'"'"'`, "'", "'", "").Replace(word)
 	return slices.ContainsFunc(folders, func(folder string) bool {
 		if filepath.IsAbs(file) {
 			folder = ""
 		}
-		plan, err := a.registry.Load(filepath.Join(folder, file), sets)
+		plan, err := a.registry.Load(filepath.Join(folder, file), sweep.Overrides)
 		return err == nil && checkPlanFiles(path, plan) != nil
 	})
 }

@@ -56,7 +56,7 @@ func (c *scoreCommand) Run(a *app) error {
 		st = nil
 	} else {
 		defer st.Close()
-		if err := c.checkSeed(st, samples); err != nil {
+		if err := c.checkSeed(st); err != nil {
 			return err
 		}
 	}
@@ -97,14 +97,14 @@ func (c *scoreCommand) read(a *app, d *datasets.Dataset, plan *experiments.Plan)
 }
 
 // checkSeed keeps a new model's file from being averaged with the seeds of an old one.
-func (c *scoreCommand) checkSeed(st *store.Store, samples *sweep.Samples) error {
+func (c *scoreCommand) checkSeed(st *store.Store) error {
 	if c.As == nil || c.Seed != nil {
 		return nil
 	}
-	stored, err := samples.Stored(st, *c.As)
-	if delete(stored, 0); len(stored) > 0 {
-		return fault.Input("%s has other seeds on %s already. If this file is of the same model, say which with --seed; if not, choose another name, or first run: bench rm --method %s --dataset %s",
-			*c.As, c.Dataset, shellescape.Quote(*c.As), shellescape.Quote(c.Dataset))
+	stored, err := st.Runs(store.Filter{Outside: true, Methods: []string{*c.As}, Datasets: []string{c.Dataset}})
+	if slices.ContainsFunc(stored, func(run store.Run) bool { return run.Seed != 0 }) {
+		return fault.Input("%s has other seeds on %s already. If this file is of the same model, say which with --seed; if not, choose another name, or first run: %s",
+			*c.As, c.Dataset, shellescape.QuoteCommand([]string{"bench", "rm", "--method", *c.As, "--dataset", c.Dataset, "--db", st.Path()}))
 	}
 	return err
 }

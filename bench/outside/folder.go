@@ -2,7 +2,6 @@ package outside
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -45,11 +44,7 @@ func (j *job) writeInputs() error {
 	params := map[string]any{}
 	maps.Copy(params, j.Params)
 	return errors.Join(j.writePart("train", j.Split.Train), j.writePart("val", j.Split.Val),
-		j.writeJSON("params.json", params), j.writeJSON("manifold.json", describe(j.Dataset.Manifold)))
-}
-
-func (j *job) writeJSON(name string, value any) error {
-	return output.File(filepath.Join(j.Folder, name), func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
+		output.JSON(filepath.Join(j.Folder, "params.json"), params), output.JSON(filepath.Join(j.Folder, "manifold.json"), describe(j.Dataset.Manifold)))
 }
 
 func (j *job) writePart(name string, part datasets.Part) error {
@@ -131,7 +126,7 @@ func readRows(ctx context.Context, paths []string, stem string, m geometry.Manif
 	}
 	points, err := ambient.ReadSamples(ctx, paths[0])
 	if err != nil {
-		return nil, err
+		return nil, BadNumbers{err}
 	}
 	if rows := len(points) / m.Ambient(); rows != count {
 		return nil, fmt.Errorf("%s has %d rows, and %s asks for %d", paths[0], rows, asker, count)

@@ -1,6 +1,7 @@
 package outside
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,9 +40,11 @@ type Result struct {
 	// Samples, by NFE, has 1 and those of the other NFEs that the program chose to write.
 	Samples      map[int][]float64
 	LogDensities map[metric.Split][]float64
-	// Seconds were taken to train and sample, and DensitySeconds for the log densities.
-	Seconds, DensitySeconds float64
+	Seconds      float64 // to train and sample
 }
+
+// BadNumbers is the error of a program that ended well, but wrote what are no points or densities, such as NaN.
+type BadNumbers struct{ error }
 
 // grace is how long a program has to end once asked, before it is killed.
 const grace = time.Second
@@ -64,11 +67,15 @@ func (c *Code) Run(ctx context.Context, request Request) (Result, error) {
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}
-	if err != nil {
-		cause := strings.ReplaceAll(err.Error(), folder+string(filepath.Separator), "")
-		return Result{}, fmt.Errorf("%s: %s%s", c.Program, cause, j.last.quote())
+	if err == nil {
+		return result, nil
 	}
-	return result, nil
+	cause := strings.ReplaceAll(err.Error(), folder+string(filepath.Separator), "")
+	failure := fmt.Errorf("%s: %s%s", c.Program, cause, j.last.quote())
+	if errors.As(err, new(BadNumbers)) {
+		failure = BadNumbers{failure}
+	}
+	return Result{}, failure
 }
 
 // guard lets a result stand only if the code was c's at the start, and untouched until the end.
@@ -78,10 +85,8 @@ func (c *Code) guard(run func() (Result, error)) (Result, error) {
 		return Result{}, err
 	}
 	result, err := run()
-	if err == nil {
-		_, err = atStart.reread(untouched)
-	}
-	return result, err
+	_, changed := atStart.reread(untouched)
+	return result, cmp.Or(changed, err)
 }
 
 // A job is a request in progress.
@@ -104,7 +109,7 @@ func (j *job) run(ctx context.Context) (result Result, err error) {
 	if err = j.writePoints(); err != nil {
 		return result, err
 	}
-	if result.DensitySeconds, err = j.execute(ctx, "BENCH_PHASE=density"); err != nil {
+	if _, err = j.execute(ctx, "BENCH_PHASE=density"); err != nil {
 		return result, fmt.Errorf("asked for densities: %w", err)
 	}
 	result.LogDensities, err = j.readDensities(ctx)

@@ -101,9 +101,9 @@ fi`)
 	want := Result{
 		Samples:      map[int][]float64{1: r.Split.Train.Points, 4: {0, 0, 1, 0, 0, -1}},
 		LogDensities: map[metric.Split][]float64{metric.Val: {0}, metric.Test: {0.28}},
-		Seconds:      got.Seconds, DensitySeconds: got.DensitySeconds,
+		Seconds:      got.Seconds,
 	}
-	if err != nil || !reflect.DeepEqual(got, want) || got.Seconds <= 0 || got.DensitySeconds <= 0 {
+	if err != nil || !reflect.DeepEqual(got, want) || got.Seconds <= 0 {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }

@@ -26,10 +26,20 @@ type Receipt struct {
 	User       int    `json:"user"`    // the submitter's ID
 }
 
-const receiptFile = "jobs.json"
+const (
+	receiptFile = "jobs.json"
+	// recordFile holds the sweep with the user's own command and --set, which the tasks know only as plan.toml.
+	recordFile = "sweep.json"
+)
 
-func (r Receipt) save() error {
-	return output.File(filepath.Join(r.Folder, receiptFile), func(w io.Writer) error { return json.NewEncoder(w).Encode(r) })
+func (r Receipt) save() error { return output.JSON(filepath.Join(r.Folder, receiptFile), r) }
+
+func readJSON(path string, value any) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, value)
 }
 
 // freeze copies this program, the plan and the user's data into a folder, and

@@ -3,7 +3,6 @@ package slurm
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -50,11 +49,7 @@ func (j Job) gather(ctx context.Context, here cluster, root string, st *store.St
 // inQueue reads the receipt in r.Folder and looks for its jobs. If it finds none,
 // doubt says why they may still be live.
 func (r *Receipt) inQueue(ctx context.Context, here cluster) (live bool, doubt error) {
-	text, err := os.ReadFile(filepath.Join(r.Folder, receiptFile))
-	if err == nil {
-		err = json.Unmarshal(text, r)
-	}
-	if err != nil {
+	if err := readJSON(filepath.Join(r.Folder, receiptFile), r); err != nil {
 		return false, err
 	}
 	jobs, err := here.queued(ctx, cmp.Or(r.Cluster, here.name))
@@ -91,6 +86,11 @@ func Merge(ctx context.Context, folder string, st *store.Store, log io.Writer) e
 		}
 		fmt.Fprintf(log, "%s: %s, %d scored further, %d unfinished\n", name, words.Count(counts.Results, "new result"), counts.Extended, counts.Unfinished)
 		busy += counts.Busy
+	}
+	if submitted := new(store.Sweep); readJSON(filepath.Join(folder, recordFile), submitted) == nil {
+		if err := st.SaveSweep(submitted); err != nil {
+			return err
+		}
 	}
 	if busy > 0 {
 		return fmt.Errorf("another process is working on %s of this submission, so the tasks' stores stay for the next bench submit to merge", words.Count(busy, "run"))

@@ -72,6 +72,8 @@ func TestATunedSweepGainsAnNFEWithoutTraining(t *testing.T) {
 		run(t, "scontrol", "release", merge)
 		awaitEmptyQueue(t)
 		contains(t, run(t, bench, "run", "tiny.toml", "--db", filepath.Join(t.Name(), "bench.db"), "--dry-run"), "4 reused, 0 to run")
+		report := run(t, bench, "report", "--db", filepath.Join(t.Name(), "bench.db"))
+		contains(t, report, "with name=e") // which the tasks never saw
 	}
 }
 

@@ -139,11 +139,11 @@ func (j Job) Submit(ctx context.Context) (Receipt, error) {
 		return Receipt{}, err
 	}
 	s, missing, err := j.divide(st, here.mostTasks)
-	if err != nil {
-		return Receipt{}, err
+	if err == nil {
+		err = j.Sweep.Save(ctx, st)
 	}
-	if missing == 0 {
-		return Receipt{}, j.Sweep.Run(ctx, st) // trains nothing, but records the sweep for reports
+	if err != nil || missing == 0 {
+		return Receipt{}, err
 	}
 	folder := filepath.Join(root, time.Now().Format("20060102-150405-")+rand.Text()[:4])
 	r := Receipt{Folder: folder, Experiment: j.Plan.Name, Runs: missing, User: os.Getuid()}
@@ -174,7 +174,7 @@ func (j Job) Submit(ctx context.Context) (Receipt, error) {
 
 // stage fills a submission's folder.
 func (j Job) stage(ctx context.Context, folder string, s scripts, st *store.Store) error {
-	if err := freeze(folder, j.Plan); err != nil {
+	if err := errors.Join(freeze(folder, j.Plan), output.JSON(filepath.Join(folder, recordFile), j.Sweep.Record)); err != nil {
 		return err
 	}
 	for _, name := range []string{taskScript, mergeScript} {

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/rmfbench/rmfbench/bench/outside"
 	"github.com/rmfbench/rmfbench/bench/score"
 	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/methods/train"
@@ -59,7 +60,7 @@ func execute(ctx context.Context, st *store.Store, claim *store.Claim, t *task, 
 	switch {
 	case err == nil:
 		outcome.Status = store.Done
-	case errors.Is(err, train.ErrDiverged), errors.Is(err, score.ErrNotFinite):
+	case errors.Is(err, train.ErrDiverged), errors.Is(err, score.ErrNotFinite), t.trial && errors.As(err, new(outside.BadNumbers)):
 		outcome.Status, outcome.Error = store.Diverged, err.Error()
 	case errors.As(err, &broken), ctx.Err() != nil:
 		outcome.Status = store.Interrupted

@@ -6,9 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rmfbench/rmfbench/bench/outside"
+	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/methods/network"
@@ -16,39 +20,74 @@ import (
 	"github.com/rmfbench/rmfbench/store"
 )
 
-// builder turns a plan's runs into tasks, each key once.
+// A builder makes the task of each of a plan's runs. It is safe for concurrent use.
 type builder struct {
 	*Sweep
 	ctx       context.Context
 	plan      *experiments.Plan
 	reference network.Backend
-	splits    *splits
-	byKey     map[string]*task
-	flops     map[string]float64 // for each of train.steps, by shapeOf
-	code      map[string]string  // fingerprints, likewise
-	programs  map[string]*outside.Code
+	loaded    map[string]*datasets.Dataset
 	began     time.Time
+
+	splits   memo[*data]         // by dataset and, with resplit, seed
+	programs memo[*outside.Code] // by name
+	flops    memo[float64]       // for each of train.steps, by shapeOf
+	code     memo[string]        // fingerprints, likewise
+}
+
+// A memo computes each key's value once, however many goroutines ask.
+type memo[V any] struct{ known sync.Map }
+
+func (m *memo[V]) get(key any, compute func() (V, error)) (V, error) {
+	once, _ := m.known.LoadOrStore(key, sync.OnceValues(compute))
+	return once.(func() (V, error))()
+}
+
+// concurrently maps items to results. Its error is the first in their order, not the quickest.
+func concurrently[In, Out any](items []In, f func(In) (Out, error)) ([]Out, error) {
+	results, failures := make([]Out, len(items)), make([]error, len(items))
+	var group errgroup.Group
+	group.SetLimit(4 * everyCore()) // some wait for a download or a memo
+	for i, item := range items {
+		group.Go(func() error { results[i], failures[i] = f(item); return nil })
+	}
+	_ = group.Wait()
+	return results, cmp.Or(failures...)
 }
 
 func (s *Sweep) build(ctx context.Context, plan *experiments.Plan) (err error) {
-	b := builder{
-		Sweep: s, ctx: ctx, plan: plan, began: time.Now(),
-		byKey: map[string]*task{}, flops: map[string]float64{}, code: map[string]string{}, programs: map[string]*outside.Code{},
-	}
+	b := &builder{Sweep: s, ctx: ctx, plan: plan, began: time.Now()}
 	if b.reference, err = engines.Find("cpu-portable"); err != nil {
 		return err
 	}
-	if b.splits, err = loadData(ctx, plan, s.options); err != nil {
+	if err := b.loadData(); err != nil {
 		return err
 	}
-	units, contests := map[any]int{}, map[[3]string]*contest{}
-	for _, run := range plan.Runs {
-		t, asked, err := b.add(run, false)
-		if err != nil {
-			return err
+	tasks, err := concurrently(plan.Runs, b.task)
+	if err == nil {
+		s.arrange(plan.Runs, tasks)
+		s.enterTeachers()
+	}
+	return err
+}
+
+// arrange gives each run its place and entry. Runs with the same model share a task.
+func (s *Sweep) arrange(runs []experiments.Run, tasks []*task) {
+	byKey, units, contests := map[string]*task{}, map[any]int{}, map[[3]string]*contest{}
+	shared := func(t *task) *task {
+		byKey[t.Key] = cmp.Or(byKey[t.Key], t)
+		return byKey[t.Key]
+	}
+	for i, run := range runs {
+		t := shared(tasks[i])
+		if t.teacher != nil {
+			t.teacher = shared(t.teacher)
 		}
-		at := place{task: t, run: run}
-		entry := t.entry(asked)
+		if !slices.Contains(s.data, t.data) {
+			s.data = append(s.data, t.data)
+		}
+		t.name, t.competes, t.trial = nameOf(run), run.Competes(), run.Trial // it may have begun as a teacher
+		at, entry := place{task: t, run: run}, t.ask(evaluationsOf(run, t.hasLikelihood())...)
 		entry.Row, entry.Variant, entry.Trial, entry.Tuned = run.Row, run.Variant, run.Trial, run.Tuned
 		var unit any = cmp.Or(t.teacher, t)
 		if run.Trial || run.Tuned {
@@ -68,9 +107,6 @@ func (s *Sweep) build(ctx context.Context, plan *experiments.Plan) (err error) {
 		at.unit = units[unit]
 		s.places, s.Record.Entries = append(s.places, at), append(s.Record.Entries, entry)
 	}
-	s.data = b.splits.dealt
-	s.enterTeachers()
-	return nil
 }
 
 // enterTeachers adds an entry for each teacher that the plan does not ask for itself.
@@ -82,7 +118,7 @@ func (s *Sweep) enterTeachers() {
 	for _, tuned := range []bool{false, true} {
 		for _, at := range s.places {
 			if t := at.teacher; t != nil && !entered[t] && at.run.Tuned == tuned {
-				entry := t.entry(oneStepValidation)
+				entry := t.ask(oneStepVal)
 				entry.Teacher, entry.Tuned, entered[t] = true, tuned, true
 				s.Record.Entries = append(s.Record.Entries, entry)
 			}
@@ -90,15 +126,20 @@ func (s *Sweep) enterTeachers() {
 	}
 }
 
-func (t *task) entry(asked []metric.Evaluation) store.Entry {
-	return store.Entry{Run: t.Key, Method: t.Method, Dataset: t.Dataset, Seed: t.Seed, Data: t.Data, Label: t.label, Evaluations: namesOf(asked)}
+// ask adds evaluations to those of the task, and returns an entry that asks for them.
+func (t *task) ask(evaluations ...metric.Evaluation) store.Entry {
+	for _, e := range evaluations {
+		if !slices.Contains(t.evaluations, e) {
+			t.evaluations = append(t.evaluations, e)
+		}
+	}
+	return store.Entry{Run: t.Key, Method: t.Method, Dataset: t.Dataset, Seed: t.Seed, Data: t.Data, Label: t.label, Evaluations: namesOf(evaluations...)}
 }
 
-// add returns the run's task, and the evaluations that this run asks of it.
-func (b *builder) add(run experiments.Run, teaches bool) (_ *task, asked []metric.Evaluation, err error) {
-	t := &task{name: nameOf(run), competes: run.Variant != "" && !run.Tuned}
-	if t.data, err = b.splits.of(run); err != nil {
-		return nil, nil, err
+func (b *builder) task(run experiments.Run) (_ *task, err error) {
+	t := &task{name: nameOf(run)}
+	if t.data, err = b.split(run); err != nil {
+		return nil, err
 	}
 	t.Identity = store.Identity{Method: run.Method, Dataset: run.Dataset, Seed: run.Seed, Data: t.data.record.Key, Scorer: b.Record.Scorer}
 	fill := b.fillMethod
@@ -106,21 +147,8 @@ func (b *builder) add(run experiments.Run, teaches bool) (_ *task, asked []metri
 		fill = b.fillProgram
 	}
 	decisive, err := fill(t, run)
-	if err != nil {
-		return nil, nil, err
-	}
 	t.Key = hashOf(t.Method, t.Data, t.Seed, t.Code, decisive)
-	t = cmp.Or(b.byKey[t.Key], t)
-	b.byKey[t.Key] = t
-	if asked = oneStepValidation; !teaches {
-		asked = evaluationsOf(run, t.hasLikelihood())
-	}
-	for _, e := range asked {
-		if !slices.Contains(t.evaluations, e) {
-			t.evaluations = append(t.evaluations, e)
-		}
-	}
-	return t, asked, nil
+	return t, err
 }
 
 func nameOf(run experiments.Run) string {

@@ -14,9 +14,9 @@ import (
 	"github.com/rmfbench/rmfbench/methods/network"
 )
 
-// saveEvery is how often curves reach the store, and the least time between checkpoints.
-// Unless the user sets it, slow checkpoints are spaced out to take at most 1% of a run.
-func saveEvery() (interval time.Duration, patience time.Duration) {
+// saveEvery is how often curves reach the store, and the least time between checkpoints. Those
+// also lie spacing times their own duration apart, so by default they take at most 1% of a run.
+func saveEvery() (interval, spacing time.Duration) {
 	if seconds, err := strconv.ParseFloat(os.Getenv("BENCH_CHECKPOINT_SECONDS"), 64); err == nil && seconds >= 0 && seconds < 1e9 {
 		return time.Duration(seconds * float64(time.Second)), 2
 	}
@@ -25,7 +25,7 @@ func saveEvery() (interval time.Duration, patience time.Duration) {
 
 // saver knows when a run's curves and checkpoint are next due.
 type saver struct {
-	interval, patience      time.Duration
+	interval, spacing       time.Duration
 	nextLog, nextCheckpoint time.Time
 	savedSteps              int // where the run would go on from
 }
@@ -40,7 +40,7 @@ func (t *training) resume() error {
 		t.trainer.Restore(checkpoint.Parts, t.Steps)
 		t.shown.say(fmt.Sprintf("%s continues from step %d", t.name, t.Steps))
 	}
-	t.interval, t.patience = saveEvery()
+	t.interval, t.spacing = saveEvery()
 	t.publish()
 	t.resumed.Store(int64(t.Steps))
 	t.savedSteps = t.Steps
@@ -88,7 +88,7 @@ func (t *training) checkpoint() error {
 	checkpoint := t.trainer.Checkpoint()
 	checkpoint.Meta = map[string]string{"history": string(text)}
 	err = output.File(t.store.CheckpointPath(t.Key), checkpoint.Write)
-	t.nextCheckpoint = began.Add(max(t.interval, t.patience*time.Since(began)))
+	t.nextCheckpoint = began.Add(max(t.interval, t.spacing*time.Since(began)))
 	if errors.Is(err, output.ErrInUse) { // a merge is reading the last one, on Windows
 		t.savedSteps = -1
 		return nil

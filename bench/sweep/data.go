@@ -1,14 +1,11 @@
 package sweep
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"runtime"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rmfbench/rmfbench/bench/score"
 	"github.com/rmfbench/rmfbench/datasets"
@@ -42,48 +39,28 @@ func newData(d *datasets.Dataset, plan *experiments.Plan, seed int64) (*data, er
 	}}, nil
 }
 
-// splits deals the plan's datasets as its runs ask for them.
-type splits struct {
-	plan   *experiments.Plan
-	loaded map[string]*datasets.Dataset
-	bySlot map[slot]*data
-	dealt  []*data
-}
-
-func loadData(ctx context.Context, plan *experiments.Plan, options Options) (*splits, error) {
+func (b *builder) loadData() error {
 	var names []string
-	for _, run := range plan.Runs {
-		if !slices.Contains(names, run.Dataset) {
-			names = append(names, run.Dataset)
-		}
+	for _, run := range b.plan.Runs {
+		names = append(names, run.Dataset)
 	}
-	loaded, failures := make([]*datasets.Dataset, len(names)), make([]error, len(names))
-	var group errgroup.Group
-	group.SetLimit(4 * everyCore())
+	names = slices.Compact(names) // a plan goes dataset by dataset
+	loaded, err := concurrently(names, func(name string) (*datasets.Dataset, error) {
+		return b.plan.Registry.Datasets.Open(b.ctx, name, b.plan.Datasets, datasets.Options{Dir: b.options.DataDir, Progress: b.options.Log})
+	})
+	b.loaded = map[string]*datasets.Dataset{}
 	for i, name := range names {
-		group.Go(func() error {
-			loaded[i], failures[i] = plan.Registry.Datasets.Open(ctx, name, plan.Datasets, datasets.Options{Dir: options.DataDir, Progress: options.Log})
-			return nil
-		})
+		b.loaded[name] = loaded[i]
 	}
-	_ = group.Wait()
-	s := &splits{plan: plan, loaded: map[string]*datasets.Dataset{}, bySlot: map[slot]*data{}}
-	for i, name := range names {
-		s.loaded[name] = loaded[i]
-	}
-	return s, cmp.Or(failures...) // the first in the plan's order, not the quickest
+	return err
 }
 
-func (s *splits) of(run experiments.Run) (d *data, err error) {
+func (b *builder) split(run experiments.Run) (*data, error) {
 	at := slot{dataset: run.Dataset}
-	if s.plan.Resplit {
+	if b.plan.Resplit {
 		at.seed = run.Seed
 	}
-	if d = s.bySlot[at]; d == nil {
-		d, err = newData(s.loaded[run.Dataset], s.plan, run.Seed)
-		s.bySlot[at], s.dealt = d, append(s.dealt, d)
-	}
-	return d, err
+	return b.splits.get(at, func() (*data, error) { return newData(b.loaded[run.Dataset], b.plan, run.Seed) })
 }
 
 func everyCore() int { return runtime.GOMAXPROCS(0) }

@@ -101,13 +101,13 @@ func (s *Sweep) DryRun(ctx context.Context, st *store.Store, out io.Writer) erro
 		seconds := 0.0
 		if t.steps > 0 && t.training > 0 {
 			probe := t.probe()
-			shape := hashOf(t.Method, t.threads, probe.Architecture(), probe.Options, probe.Settings)
+			shape := hashOf(t.Method, t.threads, probe.Architecture(), probe.Settings.Batch, probe.Settings.Precision, probe.Settings.Optimizer)
 			if _, timed := rates[shape]; !timed {
 				if err := guarded(func() error { rates[shape], err = secondsPerOperation(ctx, probe); return err }); err != nil {
 					return fmt.Errorf("%s: %w", t.name, err)
 				}
 			}
-			seconds = rates[shape] * t.training
+			seconds = rates[shape] * t.stepFLOPs * float64(t.steps-left.stored[t.Key].Steps)
 			memory = max(memory, float64(t.job.Memory())*float64(min(room.jobs, room.cores/t.threads)))
 		}
 		training, scoring = training+seconds*float64(t.threads), scoring+t.scoring/coreRate
@@ -123,8 +123,7 @@ func (s *Sweep) DryRun(ctx context.Context, st *store.Store, out io.Writer) erro
 func (t *task) probe() train.Job {
 	const mostRows, mostWeights = 1024, 1 << 22
 	job := t.job
-	job.Settings.Steps, job.Settings.LR, job.Settings.Budget = 8, 0, 0
-	job.Settings.Warmup, job.Settings.Validations, job.Settings.Patience = 0, 0, 0
+	job.Settings.Steps, job.Settings.Warmup, job.Settings.LR = 8, 0, 0
 	job.Options.Prior = methods.PriorOptions{}
 	if job.Backend.RunsAtOnce == nil { // a GPU reaches its rate only on the whole batch
 		job.Settings.Batch = min(job.Settings.Batch, mostRows)

@@ -16,7 +16,10 @@ import (
 	"github.com/rmfbench/rmfbench/store"
 )
 
-var oneStepValidation = []metric.Evaluation{{Split: metric.Val, NFE: 1}}
+var (
+	oneStepVal  = metric.Evaluation{Split: metric.Val, NFE: 1}
+	oneStepTest = metric.Evaluation{Split: metric.Test, NFE: 1}
+)
 
 // evaluationsOf lists what a run is to be scored on. A trial never meets the test set,
 // and only a setting with rivals needs a validation score for every NFE.
@@ -26,7 +29,7 @@ func evaluationsOf(run experiments.Run, likelihood bool) (asked []metric.Evaluat
 			break
 		}
 		for _, nfe := range run.Settings.Score.NFE {
-			if nfe == 1 || split == metric.Test || run.Variant != "" && !run.Tuned {
+			if nfe == 1 || split == metric.Test || run.Competes() {
 				asked = append(asked, metric.Evaluation{Split: split, NFE: nfe})
 			}
 		}
@@ -37,7 +40,7 @@ func evaluationsOf(run experiments.Run, likelihood bool) (asked []metric.Evaluat
 	return asked
 }
 
-func namesOf(evaluations []metric.Evaluation) []string {
+func namesOf(evaluations ...metric.Evaluation) []string {
 	names := make([]string, len(evaluations))
 	for i, e := range evaluations {
 		names[i] = e.String()
@@ -58,7 +61,7 @@ func (d *data) evaluate(ctx context.Context, st *store.Store, claim *store.Claim
 	if err != nil {
 		return result, err
 	}
-	if e == (metric.Evaluation{NFE: 1}) {
+	if e == oneStepTest {
 		if err := claim.SaveSamples(d.points(result.Samples)); err != nil {
 			return result, ofStore(err)
 		}
@@ -80,7 +83,7 @@ func (a *attempt) modelEvaluator() (evaluator, func(), error) {
 	}
 	return func(ctx context.Context, e metric.Evaluation) (score.Result, error) {
 		result, err := a.data.judge.Evaluate(ctx, model, e, a.Seed, a.cores)
-		if errors.Is(err, score.ErrNotFinite) && e != oneStepValidation[0] {
+		if errors.Is(err, score.ErrNotFinite) && e != oneStepVal {
 			// Only the first evaluation says that a run has diverged, lest its status depend on the others.
 			result.Metrics, err = map[string]float64{}, nil
 			for _, m := range append(metric.Leading(true), metric.MMDFine) {

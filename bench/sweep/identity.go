@@ -19,6 +19,9 @@ const trainingVersion = 1
 
 // fillMethod returns what decides the model beside its method, data, seed and code.
 func (b *builder) fillMethod(t *task, run experiments.Run) (decisive any, err error) {
+	if err := b.ctx.Err(); err != nil {
+		return nil, err
+	}
 	t.job = b.job(t, run)
 	if err := t.job.Method.Check(t.data.Manifold, run.Settings.Options); err != nil {
 		return nil, err
@@ -32,20 +35,19 @@ func (b *builder) fillMethod(t *task, run experiments.Run) (decisive any, err er
 		t.job = b.job(t, run)
 	}
 	t.label, t.steps, t.Settings = t.job.Method.Label, t.job.Steps(), run.Settings.Flat()
+	shape := shapeOf(t, run.Method, t.Settings)
 	t.Settings["engine"] = b.backend.Name
-	t.stepFLOPs = b.stepFLOPs(t, run) * float64(run.Settings.Train.Steps) / float64(max(1, t.steps))
-	shape := shapeOf(t, run)
-	if b.code[shape] == "" {
-		if b.code[shape], err = fingerprint(b.ctx, t.job, b.reference); err != nil {
-			return nil, err
-		}
+	t.stepFLOPs = b.stepFLOPs(shape, t.job) * float64(run.Settings.Train.Steps) / float64(max(1, t.steps))
+	code, err := b.code.get(shape, func() (string, error) { return fingerprint(b.ctx, t.job, b.reference) })
+	if err != nil {
+		return nil, err
 	}
-	t.Code = hashOf(trainingVersion, b.code[shape])
+	t.Code = hashOf(trainingVersion, code)
 	if t.job.Settings.Patience > 0 { // the scorer then says when training stops
 		t.Code = hashOf(t.Code, t.Scorer)
 	}
 	if teacher, taught := run.Teacher(); taught {
-		if t.teacher, _, err = b.add(teacher, true); err != nil {
+		if t.teacher, err = b.task(teacher); err != nil {
 			return nil, err
 		}
 		t.Code = hashOf(t.Code, t.teacher.Code)
@@ -62,27 +64,26 @@ func (b *builder) job(t *task, run experiments.Run) train.Job {
 }
 
 // shapeOf identifies what a job's cost and fingerprint depend on.
-func shapeOf(t *task, run experiments.Run) string {
-	return hashOf(run.Method, run.Settings.Flat(), t.data.record.Manifold, t.data.record.Ambient, len(t.data.Classes))
+func shapeOf(t *task, method string, settings map[string]any) string {
+	return hashOf(method, settings, t.data.record.Manifold, t.data.record.Ambient, len(t.data.Classes))
 }
 
 // cost is the floating-point operations for each of train.steps, the teacher's included.
 func (b *builder) cost(t *task, run experiments.Run) float64 {
-	flops := b.stepFLOPs(t, run)
+	flops := b.stepFLOPs(shapeOf(t, run.Method, run.Settings.Flat()), b.job(t, run))
 	if teacher, taught := run.Teacher(); taught {
 		flops += run.Settings.Definition.Method().Teacher.Length * b.cost(t, teacher)
 	}
 	return flops
 }
 
-func (b *builder) stepFLOPs(t *task, run experiments.Run) float64 {
-	shape := shapeOf(t, run)
-	if _, known := b.flops[shape]; !known {
-		// A method that panics here does so in its runs too, which report it.
-		b.flops[shape] = 1
-		_ = guarded(func() error { b.flops[shape] = b.job(t, run).StepFLOPs(); return nil })
-	}
-	return b.flops[shape]
+func (b *builder) stepFLOPs(shape string, job train.Job) float64 {
+	job.Seed = 0 // whichever run asks first
+	flops, _ := b.flops.get(shape, func() (flops float64, err error) {
+		err = guarded(func() error { flops = job.StepFLOPs(); return nil })
+		return max(flops, 1), err // a method that panics here does so in its runs too, which report it
+	})
+	return flops
 }
 
 // fingerprint takes a method's panic for part of its behaviour, so that only its own runs fail.

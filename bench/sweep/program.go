@@ -23,7 +23,6 @@ import (
 type program struct {
 	*outside.Code
 	params     map[string]any
-	densities  bool // whether it can give them
 	distrusted bool
 }
 
@@ -31,12 +30,11 @@ type program struct {
 // densities in one call, so which are wanted is part of its key.
 func (b *builder) fillProgram(t *task, run experiments.Run) (decisive any, err error) {
 	table := b.plan.Programs[run.Method]
-	if b.programs[run.Method] == nil {
-		if b.programs[run.Method], err = outside.Open(table.Program); err != nil {
-			return nil, err
-		}
+	code, err := b.programs.get(run.Method, func() (*outside.Code, error) { return outside.Open(table.Program) })
+	if err != nil {
+		return nil, err
 	}
-	t.program = &program{b.programs[run.Method], run.Settings.Params, table.Densities, b.options.RerunPrograms}
+	t.program = &program{code, run.Settings.Params, b.options.RerunPrograms}
 	t.label, t.Code, t.Settings = cmp.Or(table.Label, run.Method), t.program.Hash, run.Settings.Flat()
 	t.Settings["command"], t.Settings["score.nfe"] = strings.Join(table.Command, " "), fmt.Sprint(run.Settings.Score.NFE)
 	t.Settings["score.nll"] = run.Settings.Score.NLL && table.Densities

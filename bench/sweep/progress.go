@@ -142,7 +142,7 @@ func (p *progress) finish(t *task, outcome store.Outcome, metrics map[string]flo
 // its validation score, so that nobody is led to choose by the test set.
 func (t *task) headline(metrics map[string]float64) string {
 	split := metric.Test
-	if t.competes || !slices.Contains(t.evaluations, metric.Evaluation{NFE: 1}) {
+	if t.competes || !slices.Contains(t.evaluations, oneStepTest) {
 		split = metric.Val
 	}
 	lead := metric.Lead(metric.Leading(t.data.Paper), split, metrics)

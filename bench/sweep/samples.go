@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -27,8 +28,7 @@ type Samples struct {
 	Points     []float64
 	Evaluation metric.Evaluation
 
-	data     *data
-	rescored bool // whether they come from the store
+	data *data
 }
 
 // NewSamples returns no samples yet, for the split of a dataset that the plan gives a seed.
@@ -56,26 +56,16 @@ func (s *Samples) Score(ctx context.Context, st *store.Store) (score.Result, err
 	return s.data.judge.EvaluateSamples(ctx, s.Points, s.Evaluation, everyCore)
 }
 
-// Stored returns the latest outside run of each seed of a name, on the samples' dataset.
-func (s *Samples) Stored(st *store.Store, name string) (map[int64]store.Run, error) {
-	runs, err := st.Runs(store.Filter{Outside: true, Methods: []string{name}, Datasets: []string{s.data.Name}})
-	latest := map[int64]store.Run{}
-	for _, run := range runs {
-		latest[run.Seed] = run
-	}
-	return latest, err
-}
-
-// Save stores the samples and their result under a name and seed. They join that seed's
-// run if it lacks their evaluation, and otherwise begin a run that takes its place.
+// Save stores the samples and their result under a name and seed. They join that seed's run,
+// unless it has other samples for their evaluation: they then begin a run that takes its place.
 func (s *Samples) Save(ctx context.Context, st *store.Store, name string, seed int64, result score.Result) (store.Run, error) {
-	latest, err := s.Stored(st, name)
+	runs, err := outsideRuns(st, store.Filter{Methods: []string{name}, Seeds: []int64{seed}})
 	if err := cmp.Or(err, s.data.save(st)); err != nil {
 		return store.Run{}, err
 	}
 	var claim *store.Claim
-	if run := latest[seed]; run.Data == s.data.record.Key && (s.rescored || !run.Has([]string{s.Evaluation.String()})) {
-		claim, err = st.Reopen(run.Key)
+	if i := slices.IndexFunc(runs, func(run store.Run) bool { return run.Data == s.data.record.Key }); i >= 0 && s.fit(st, runs[i]) {
+		claim, err = st.Reopen(runs[i].Key)
 	} else {
 		claim, err = s.begin(st, name, seed)
 	}
@@ -90,6 +80,20 @@ func (s *Samples) Save(ctx context.Context, st *store.Store, name string, seed i
 		return store.Run{}, err
 	}
 	return claim.Run(), claim.Finish(store.Outcome{Status: store.Done, Outside: true})
+}
+
+// outsideRuns lists the stored samples that match, the latest first.
+func outsideRuns(st *store.Store, filter store.Filter) ([]store.Run, error) {
+	filter.Outside, filter.Statuses = true, []store.Status{store.Done}
+	runs, err := st.Runs(filter)
+	slices.SortFunc(runs, func(a, b store.Run) int { return cmp.Or(b.Finished.Compare(a.Finished), cmp.Compare(b.ID, a.ID)) })
+	return runs, err
+}
+
+// fit tells whether a run has these very samples for their evaluation, or none.
+func (s *Samples) fit(st *store.Store, run store.Run) bool {
+	stored, err := st.RunPoints(run.Key, s.Evaluation.String())
+	return slices.Equal(stored.Values, s.Points) || errors.Is(err, fs.ErrNotExist) && !run.Has([]string{s.Evaluation.String()})
 }
 
 // begin claims a new run, which is the latest even if the same samples were stored before.
@@ -112,22 +116,22 @@ func (s *Samples) begin(st *store.Store, name string, seed int64) (*store.Claim,
 
 // rescoreSamples gives the sweep's scores to the outside samples of its splits.
 func (s *Sweep) rescoreSamples(ctx context.Context, st *store.Store) error {
-	runs, err := st.Runs(store.Filter{Outside: true, Statuses: []store.Status{store.Done}})
+	runs, err := outsideRuns(st, store.Filter{})
 	if err != nil {
 		return err
 	}
 	for _, d := range s.data {
 		seen := map[slot]bool{}
-		for _, run := range slices.Backward(runs) {
+		for _, run := range runs {
 			at := slot{run.Method, run.Dataset, run.Seed}
 			if run.Dataset != d.Name || seen[at] || run.Data != d.record.Key && !d.wasStoredAs(st, run.Data) {
 				continue
 			}
 			seen[at] = true
-			if err := d.rescore(ctx, st, run); ctx.Err() != nil {
+			if err := d.rescore(ctx, st, run, s.options.Log); ctx.Err() != nil {
 				return ctx.Err()
 			} else if err != nil {
-				fmt.Fprintf(s.options.Log, "The samples of run %d (%s) cannot be scored again: %v\n", run.ID, run.Method, err)
+				fmt.Fprintf(s.options.Log, "The samples of run %d (%s) cannot be scored again, so give their file to bench score: %v\n", run.ID, run.Method, err)
 			}
 		}
 	}
@@ -145,23 +149,27 @@ func (d *data) wasStoredAs(st *store.Store, key string) bool {
 }
 
 // rescore scores each of an outside run's sets of samples that the scorer has not.
-func (d *data) rescore(ctx context.Context, st *store.Store, run store.Run) error {
+func (d *data) rescore(ctx context.Context, st *store.Store, run store.Run, log io.Writer) error {
 	current, err := st.LookupAt([]string{run.Key}, score.Version())
-	if err != nil {
+	names, errNames := st.RunPointNames(run.Key)
+	if err := cmp.Or(err, errNames); err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(maps.Keys(run.Evaluations)) {
+	names = slices.AppendSeq(names, maps.Keys(run.Evaluations)) // whose files may be missing
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
 		if name == metric.Training || run.Data == d.record.Key && current[run.Key].Has([]string{name}) {
 			continue
 		}
+		e := metric.ParseEvaluation(name)
 		points, err := st.RunPoints(run.Key, name)
-		if errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) && run.Data != d.record.Key && e == oneStepTest {
 			points, err = st.Samples(run.Key) // format 1 kept only these
 		}
 		if err != nil {
 			return err
 		}
-		samples := &Samples{Points: points.Values, Evaluation: metric.ParseEvaluation(name), data: d, rescored: true}
+		samples := &Samples{Points: points.Values, Evaluation: e, data: d}
 		result, err := samples.Score(ctx, st)
 		if err == nil {
 			_, err = samples.Save(ctx, st, run.Method, run.Seed, result)
@@ -169,6 +177,8 @@ func (d *data) rescore(ctx context.Context, st *store.Store, run store.Run) erro
 		if err != nil {
 			return err
 		}
+		filled, wanted, _ := samples.Sets()
+		fmt.Fprintf(log, "%s on %s, seed %d: its %s samples are scored again; they fill %d sets, and the protocol takes %d\n", run.Method, d.Name, run.Seed, name, filled, wanted)
 	}
 	return nil
 }

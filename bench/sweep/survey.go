@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -75,8 +74,13 @@ func (s *Sweep) announce(st *store.Store, left backlog) error {
 	}
 	fmt.Fprintf(s.options.Log, "%s: %d planned, %d reused, %d to run\n", name, left.planned, left.planned-todo, todo)
 	if len(reasons) > 1 || len(reasons) == 1 && reasons[0] != "new" {
-		for _, reason := range reasons {
+		const most = 12
+		for _, reason := range reasons[:min(most, len(reasons))] {
 			fmt.Fprintf(s.options.Log, "%6d %s\n", counts[reason], reason)
+			todo -= counts[reason]
+		}
+		if todo > 0 {
+			fmt.Fprintf(s.options.Log, "%6d for other reasons\n", todo)
 		}
 	}
 	return nil
@@ -90,8 +94,9 @@ type slot struct {
 
 func (t *task) slot() slot { return slot{t.Method, t.Dataset, t.Seed} }
 
-// earlierRuns finds this experiment's results that the plan no longer asks for.
+// earlierRuns finds this experiment's results that the plan no longer asks for, the latest first.
 func (s *Sweep) earlierRuns(st *store.Store, todo []*task) (map[slot][]store.Run, error) {
+	const most = 64 // in a slot, since each is compared with every new run there
 	earlier := map[slot][]store.Run{}
 	if st == nil || len(todo) == 0 {
 		return earlier, nil
@@ -101,8 +106,8 @@ func (s *Sweep) earlierRuns(st *store.Store, todo []*task) (map[slot][]store.Run
 		planned[entry.Run] = true
 	}
 	runs, err := st.Runs(store.Filter{Experiments: []string{s.Record.Experiment}})
-	for _, run := range runs {
-		if at := (slot{run.Method, run.Dataset, run.Seed}); run.Status.IsResult() && !planned[run.Key] {
+	for _, run := range slices.Backward(runs) {
+		if at := (slot{run.Method, run.Dataset, run.Seed}); run.Status.IsResult() && !planned[run.Key] && len(earlier[at]) < most {
 			earlier[at] = append(earlier[at], run)
 		}
 	}
@@ -123,11 +128,9 @@ func (t *task) reason(own store.Run, earlier []store.Run) string {
 		return "running in another process"
 	}
 	var least []string
-	var latest store.Run
 	for _, run := range earlier {
-		changes := t.changesSince(run.Identity)
-		if least == nil || len(changes) < len(least) || len(changes) == len(least) && run.Finished.After(latest.Finished) {
-			least, latest = changes, run
+		if changes := t.changesSince(run.Identity); least == nil || len(changes) < len(least) {
+			least = changes
 		}
 	}
 	switch {
@@ -143,12 +146,12 @@ func (t *task) changesSince(old store.Identity) (changes []string) {
 	if old.Data != t.Data {
 		changes = append(changes, "the data or split of "+t.Dataset+" changed")
 	}
-	for _, key := range slices.Sorted(maps.Keys(t.Settings)) {
-		if was, had := old.Settings[key]; had && !reflect.DeepEqual(was, t.Settings[key]) {
-			changes = append(changes, fmt.Sprintf("%s changed from %v to %v", key, was, t.Settings[key]))
+	for key, is := range t.Settings {
+		if was, had := old.Settings[key]; had && !reflect.DeepEqual(was, is) {
+			changes = append(changes, fmt.Sprintf("%s changed from %v to %v", key, was, is))
 		}
 	}
-	if changes == nil { // settings change the fingerprint too, so only now is the code to blame
+	if slices.Sort(changes); changes == nil { // settings change the fingerprint too, so only now is the code to blame
 		changes = []string{"the code of " + t.Method + " changed"}
 	}
 	return changes

@@ -88,7 +88,7 @@ func (s *Sweep) Run(ctx context.Context, st *store.Store) error {
 		err = s.announce(st, left)
 	}
 	if err == nil {
-		err = s.record(ctx, st)
+		err = s.Save(ctx, st)
 	}
 	if err != nil || len(left.todo) == 0 {
 		return err
@@ -104,13 +104,13 @@ func (s *Sweep) Run(ctx context.Context, st *store.Store) error {
 		fmt.Fprintln(s.options.Log, "Stopped. The same command goes on from here.")
 		return ctx.Err()
 	case err == nil && tally[store.Failed] > 0:
-		return fmt.Errorf("%d of %d %w; see bench runs --status failed", tally[store.Failed], shown.total, ErrFailedRuns)
+		return fmt.Errorf("%d of %d %w, for the reasons above; the same command tries them again", tally[store.Failed], shown.total, ErrFailedRuns)
 	}
 	return err
 }
 
-// record stores the plan and its data, and brings outside samples up to its scorer.
-func (s *Sweep) record(ctx context.Context, st *store.Store) error {
+// Save stores the plan and its data, and brings outside samples up to its scorer.
+func (s *Sweep) Save(ctx context.Context, st *store.Store) error {
 	for _, d := range s.data {
 		if err := d.save(st); err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,7 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/experiments"
+	"github.com/rmfbench/rmfbench/geometry"
 	"github.com/rmfbench/rmfbench/methods"
 	"github.com/rmfbench/rmfbench/store"
 	"github.com/rmfbench/rmfbench/store/storetest"
@@ -19,18 +22,25 @@ import (
 
 const tiny = `
 methods  = ["rmf-mt"]
-datasets = ["quakes-week"]
+datasets = ["cap"]
 seeds    = [0]
 network  = {layers = 3, width = 8}
 train    = {steps = 40, batch = 16}
 `
+
+// polarCap has few points, which are quick to score.
+var polarCap = datasets.Entry{Name: "cap", Manifold: geometry.NewSphere(3), Recipe: datasets.Generator{Count: 300, Draw: func(x []float64, rng *rand.Rand) {
+	geometry.NewSphere(3).Exp(x, []float64{0, 0, 1}, []float64{0.3 * rng.NormFloat64(), 0.3 * rng.NormFloat64(), 0})
+}}}
 
 func prepare(t *testing.T, options Options, sets ...string) (*Sweep, *strings.Builder) {
 	file, log := filepath.Join(t.TempDir(), "tiny.toml"), new(strings.Builder)
 	if err := os.WriteFile(file, []byte(tiny), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	plan, err := experiments.BuiltIn().Load(file, sets)
+	registry := experiments.BuiltIn()
+	registry.Datasets = append(registry.Datasets, polarCap)
+	plan, err := registry.Load(file, sets)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -145,7 +155,7 @@ func TestOnlyWhatChangedIsRedone(t *testing.T) {
 		{[]string{`methods=["rfm", "rmf"]`, "seeds=[2, 1, 0]"}, "6 planned, 4 reused, 2 to run"},
 		{[]string{`methods=["rmf"]`, `name="other"`, `rct.weight="constant"`}, "1 planned, 1 reused, 0 to run"},
 		{[]string{`methods=["rmf"]`, "train.lr=0.001"}, "1 redone: train.lr changed from 0.005 to 0.001"},
-		{[]string{`methods=["rmf"]`, "train.lr=0.001", "split_seed=7"}, "1 redone: the data or split of quakes-week changed\n"},
+		{[]string{`methods=["rmf"]`, "train.lr=0.001", "split_seed=7"}, "1 redone: the data or split of cap changed\n"},
 		{[]string{`methods=["rmf-distill"]`, "distill.cmt=[0, 0.5]"}, "3 planned, 1 reused, 2 to run"},
 	} {
 		if _, log := complete(t, st, Options{}, c.sets...); !strings.Contains(log, c.says) {

@@ -14,6 +14,7 @@ type task struct {
 	data        *data
 	evaluations []metric.Evaluation
 	competes    bool // with other settings, so its validation score comes first
+	trial       bool
 
 	job       train.Job // unless there is a program
 	program   *program
@@ -38,14 +39,14 @@ func (t *task) cores() int { return t.threads }
 
 func (t *task) hasLikelihood() bool {
 	if t.program != nil {
-		return t.program.densities
+		return t.program.Densities
 	}
 	return t.job.Method.HasLikelihood(t.job.Manifold, t.job.Network)
 }
 
 // complete tells whether a stored run has all that the task asks for.
 func (t *task) complete(run store.Run) bool {
-	return run.Status == store.Diverged || run.Status == store.Done && run.Has(namesOf(t.evaluations))
+	return run.Status == store.Diverged || run.Status == store.Done && run.Has(namesOf(t.evaluations...))
 }
 
 // A Shard is part Index, from 1, of Count. The zero Shard is the whole plan.

@@ -2,12 +2,16 @@ package sweep
 
 import (
 	"context"
+	"fmt"
 	"slices"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/internal/selection"
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -44,6 +48,9 @@ func (s *Sweep) runWinners(ctx context.Context, st *store.Store, before backlog,
 		return err
 	}
 	shown.replace(before.later, todo)
+	if len(left.later) > 0 {
+		shown.say(fmt.Sprintf("No setting is chosen while one of its rivals has failed, so %s must wait.", words.Count(len(left.later), "run")))
+	}
 	return s.dispatch(ctx, st, todo, room, shown)
 }
 
@@ -57,7 +64,7 @@ func (s *Sweep) Chosen(st *store.Store, e metric.Evaluation) (chosen []experimen
 	var order [][2]string
 	rivals := map[[2]string][]int{} // indices of places and of their entries
 	for i, at := range s.places {
-		if at.run.Variant == "" || at.run.Tuned {
+		if !at.run.Competes() {
 			continue
 		}
 		cell := [2]string{at.Method, at.Dataset}
@@ -67,7 +74,7 @@ func (s *Sweep) Chosen(st *store.Store, e metric.Evaluation) (chosen []experimen
 			return nil, fault.Input("%s has a winner for each row, and a file can hold one; pick the row with --set, as in --set %s", at.Method, at.run.Row)
 		}
 		if !at.complete(stored[at.Key]) {
-			return nil, fault.Input("%s has no result yet; first run: %s", at.name, s.Record.Command)
+			return nil, fault.Input("%s has no result yet; first run: %s --db %s", at.name, s.Record.Command, shellescape.Quote(st.Path()))
 		}
 		rivals[cell] = append(rivals[cell], i)
 	}
@@ -79,7 +86,7 @@ func (s *Sweep) Chosen(st *store.Store, e metric.Evaluation) (chosen []experimen
 		variants, candidates := selection.Variants(entries, stored)
 		rule, by := selection.Rule{Select: s.Record.Select, Paper: s.places[rivals[cell][0]].data.Paper}, e
 		if !slices.Contains(selection.Evaluations(entries), e) { // as for a method that has no NLL
-			by = metric.Evaluation{NFE: 1}
+			by = oneStepTest
 		}
 		best, _ := rule.Best(by, candidates)
 		i := slices.IndexFunc(entries, func(entry store.Entry) bool { return entry.Variant == variants[best] })

@@ -92,3 +92,10 @@ func TestResplitKeepsOnlyTheValidationSet(t *testing.T) {
 		t.Error("the splits share the wrong parts")
 	}
 }
+
+func TestATeacherInAGridShowsItsValidationScore(t *testing.T) {
+	_, log := complete(t, storetest.Open(t), Options{}, "methods=[rmf-distill, rfm]", "train.lr=[0.01, 0.02]")
+	if strings.Count(log, "seed 0, train.lr=0.01: val_") != 2 {
+		t.Error(log)
+	}
+}

@@ -4,6 +4,7 @@ package output
 import (
 	"bufio"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -63,6 +64,11 @@ func File(path string, write func(io.Writer) error) error {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return nil
+}
+
+// JSON writes a value to path, as File does.
+func JSON(path string, value any) error {
+	return File(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
 }
 
 // rename works within one folder. Unlike os.Rename, on Windows it replaces a file
