@@ -92,7 +92,7 @@ func (a *app) isUnrecordedSource(st *store.Store, path string) (bool, error) {
 }
 
 // fileWord finds the shell's word for FILE in "bench run FILE ...".
-var fileWord = regexp.MustCompile(`^(?:'[^']*'|\S)*`)
+var fileWord = regexp.MustCompile(`^(?:'[^']*'|"'"|\S)*`)
 
 // reads reports whether a sweep reads path, if its experiment file is found in one of these folders.
 func (a *app) reads(sweep store.Sweep, folders []string, path string) bool {
