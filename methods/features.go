@@ -17,9 +17,8 @@ func readsAngles(space geometry.Manifold, settings network.Settings) bool {
 }
 
 // Frequencies draws the projections of a network's Fourier features (Tancik et al.), one
-// after another. Their directions are uniform, and their lengths log-uniform from 1 to 32.
+// after another. Their directions are uniform, and their lengths log-uniform from 1 to network.frequency.
 func Frequencies(shape network.Architecture, rng *rand.Rand) []float64 {
-	const longest = 32
 	if shape.Fourier == 0 {
 		return nil
 	}
@@ -30,7 +29,7 @@ func Frequencies(shape network.Architecture, rng *rand.Rand) []float64 {
 		for i := range row {
 			row[i] = rng.NormFloat64()
 		}
-		floats.Scale(math.Pow(longest, (float64(k)+0.5)/float64(shape.Fourier))/floats.Norm(row, 2), row)
+		floats.Scale(math.Pow(shape.Frequency, (float64(k)+0.5)/float64(shape.Fourier))/floats.Norm(row, 2), row)
 	}
 	return frequencies
 }

@@ -23,7 +23,7 @@ func onEveryKind(t *testing.T, method Method, check func(t *testing.T, net *Fiel
 		}
 		t.Run(method.Key+" on "+m.Name(), func(t *testing.T) {
 			rng := stream.New(1, "test").Rand
-			shape := method.Architecture(m, network.Settings{Kind: network.Plain, Layers: 3, Width: 8, Fourier: 3, Damping: 0.2}, 0)
+			shape := method.Architecture(m, network.Settings{Kind: network.Plain, Layers: 3, Width: 8, Fourier: 3, Frequency: 32, Damping: 0.2}, 0)
 			net := NewField(m, shape, load(t, shape, shape.Initial(rng)))
 			net.UseFrequencies(Frequencies(shape, rng))
 			b := method.NewBatch(net.Space, net.Noise(3, rng), net.Noise(3, rng), net.Column([]float64{0, 0.1, 0.5}), net.Column([]float64{0.3, 0.95, 0.6}))

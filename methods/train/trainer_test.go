@@ -32,7 +32,7 @@ var networks = func() (list []methods.Method) {
 func twoPoints(method methods.Method, m geometry.Manifold) Job {
 	job := Job{
 		Method: method, Manifold: m, Backend: engines.All()[0], Labels: []int{0, 1}, Classes: 2,
-		Network: network.Settings{Kind: network.Plain, Layers: 4, Width: 32},
+		Network: network.Settings{Kind: network.Plain, Layers: 4, Width: 32, Frequency: 32},
 		Settings: Settings{
 			Steps: 600, Batch: 128, LR: 1e-2, Warmup: 20, Clip: 1, Average: 0.95, Equal: 0.5, Times: "pair", Precision: "float32",
 		},
