@@ -95,11 +95,13 @@ func (a *app) checkOutput(path string, kind fileKind, plans ...*experiments.Plan
 
 // writeOutput checks a path and writes to it, or without one to standard output.
 func (a *app) writeOutput(path string, kind fileKind, write func(io.Writer) error) error {
-	if path == "" {
-		return write(a.stdout)
-	}
 	if err := a.checkOutput(path, kind); err != nil {
 		return err
 	}
-	return output.File(path, write)
+	return a.promptly(func() error {
+		if path == "" {
+			return write(a.stdout)
+		}
+		return output.File(path, write)
+	})
 }

@@ -124,6 +124,6 @@ func showResults(a *app, st *store.Store, record store.Sweep, picture bool) erro
 	if err := a.writeOutput(path, reportFile, func(w io.Writer) error { return figure.Write(w, "png") }); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(a.stdout, "\nPicture: %s\n%s\n", path, tables.Line(figure.Caption))
+	_, err = fmt.Fprintf(a.stdout, "\nPicture: %s\n", path)
 	return err
 }

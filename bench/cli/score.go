@@ -42,7 +42,7 @@ func (c *scoreCommand) Run(a *app) error {
 	if err := c.checkName(plan); err != nil {
 		return err
 	}
-	d, err := a.registry.Datasets.Open(a.ctx, c.Dataset, plan.Datasets, a.dataOptions())
+	d, err := a.openDataset(c.Dataset, plan)
 	if err != nil {
 		return err
 	}

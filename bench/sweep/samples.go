@@ -18,6 +18,7 @@ import (
 	"github.com/rmfbench/rmfbench/datasets"
 	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/metric"
+	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -178,7 +179,8 @@ func (d *data) rescore(ctx context.Context, st *store.Store, run store.Run, log 
 			return err
 		}
 		filled, wanted, _ := samples.Sets()
-		fmt.Fprintf(log, "%s on %s, seed %d: its %s samples are scored again; they fill %d sets, and the protocol takes %d\n", run.Method, d.Name, run.Seed, name, filled, wanted)
+		fmt.Fprintf(log, "%s on %s, seed %d: its %s samples are scored again; they fill %s, and the protocol takes %d\n",
+			run.Method, d.Name, run.Seed, name, words.Count(filled, "set"), wanted)
 	}
 	return nil
 }

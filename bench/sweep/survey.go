@@ -106,7 +106,14 @@ func (s *Sweep) earlierRuns(st *store.Store, todo []*task) (map[slot][]store.Run
 		planned[entry.Run] = true
 	}
 	runs, err := st.Runs(store.Filter{Experiments: []string{s.Record.Experiment}})
+	var keys memo[string] // of the earlier splits, as they would be now
 	for _, run := range slices.Backward(runs) {
+		run.Data, _ = keys.get(run.Data, func() (string, error) {
+			if i := slices.IndexFunc(s.data, func(d *data) bool { return d.Name == run.Dataset && d.wasStoredAs(st, run.Data) }); i >= 0 {
+				return s.data[i].record.Key, nil
+			}
+			return run.Data, nil
+		})
 		if at := (slot{run.Method, run.Dataset, run.Seed}); run.Status.IsResult() && !planned[run.Key] && len(earlier[at]) < most {
 			earlier[at] = append(earlier[at], run)
 		}

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,9 +65,30 @@ dataset.mine = { file = "points.csv", part = [{ coords = "degrees", columns = [1
 	}
 }
 
+func TestCtrlCEndsTheWritingOfSamples(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send a process Ctrl-C")
+	}
+	command := copyReleased(t).command("sample 1 -n 100000 --db bench.db")
+	out, err := command.StdoutPipe()
+	if err := cmp.Or(err, command.Start()); err != nil {
+		t.Fatal(err)
+	}
+	_, err = out.Read(make([]byte, 1)) // and no more, so it never finishes
+	if err := cmp.Or(err, command.Process.Signal(os.Interrupt)); err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Wait(); command.ProcessState.ExitCode() != 1 {
+		t.Error(err)
+	}
+}
+
 func TestTheFirstReleasesOutsideSamplesAreScoredAgain(t *testing.T) {
 	s := copyReleased(t)
 	const sweep = "run old.toml --set methods=[mixture]"
+	if plan := string(s.bench(sweep + " --dry-run")); !strings.Contains(plan, "1 redone: the code of mixture changed") {
+		t.Error(plan)
+	}
 	if table := string(s.bench(sweep)); !strings.Contains(table, "\nelsewhere") {
 		t.Error(table)
 	}
