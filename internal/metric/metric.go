@@ -5,6 +5,7 @@ package metric
 import (
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 // A Split is the held-out points that a metric is measured on.
@@ -63,19 +64,26 @@ func (m Metric) Of(reference Reference) Metric {
 func (m Metric) Plain() Metric { return Metric{Name: m.Name} }
 
 // String is the name in the store and in JSON, such as "val_mmd_fine_nfe4".
-func (m Metric) String() string {
-	name := string(m.Split) + m.Name
+func (m Metric) String() string { return string(m.appendName(nil)) }
+
+func (m Metric) appendName(name []byte) []byte {
+	name = append(append(name, m.Split...), m.Name...)
 	if m.Unguided {
-		name += "_unguided"
+		name = append(name, "_unguided"...)
 	}
 	if m.NFE > 1 {
-		name += "_nfe" + strconv.Itoa(m.NFE)
+		name = strconv.AppendInt(append(name, "_nfe"...), int64(m.NFE), 10)
 	}
 	if m.Class != "" {
-		name += "_class_" + m.Class
+		if name = append(append(name, "_class_"...), m.Class...); endsLikeReference.MatchString(m.Class) {
+			name = append(name, '_')
+		}
 	}
-	return name + string(m.Reference)
+	return append(name, m.Reference...)
 }
+
+// A class such as "ground_floor" is followed by "_", lest it pass for the floor of "ground".
+var endsLikeReference = regexp.MustCompile(`_(floor|noise|centre)_*$`)
 
 var spelling = regexp.MustCompile(`(?s)^(val_)?(.*?)(_unguided)?(?:_nfe([1-9]\d{0,8}))?(?:_class_(.+?))?(_floor|_noise|_centre)?$`)
 
@@ -83,12 +91,16 @@ var spelling = regexp.MustCompile(`(?s)^(val_)?(.*?)(_unguided)?(?:_nfe([1-9]\d{
 func Parse(name string) Metric {
 	part := spelling.FindStringSubmatch(name)
 	nfe, _ := strconv.Atoi(part[4])
+	if endsLikeReference.MatchString(part[5]) {
+		part[5] = strings.TrimSuffix(part[5], "_")
+	}
 	return Metric{Split: Split(part[1]), Name: part[2], Unguided: part[3] != "", Class: part[5], Reference: Reference(part[6])}.At(nfe)
 }
 
 // In looks the metric up among a run's numbers.
 func (m Metric) In(values map[string]float64) (float64, bool) {
-	value, ok := values[m.String()]
+	var name [64]byte // spares an allocation
+	value, ok := values[string(m.appendName(name[:0]))]
 	return value, ok
 }
 

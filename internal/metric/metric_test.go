@@ -4,12 +4,16 @@ import "testing"
 
 func TestNamesKeepTheirSpelling(t *testing.T) {
 	for name, m := range map[string]Metric{
-		"mmd":                         MMD,
-		"val_mmd_fine_nfe4":           MMDFine.On(Val).At(4),
-		"nn_accuracy_noise":           NNAccuracy.At(8).Of(Noise),
-		"mmd_class_a_nfe2_floor":      MMD.For("a_nfe2").Of(Floor),
-		"mmd_unguided_class_val_cone": {Name: "mmd", Unguided: true, Class: "val_cone"},
-		"val_nll":                     NLL.On(Val).At(1),
+		"mmd":                          MMD,
+		"val_mmd_fine_nfe4":            MMDFine.On(Val).At(4),
+		"nn_accuracy_noise":            NNAccuracy.At(8).Of(Noise),
+		"mmd_class_a_nfe2_floor":       MMD.For("a_nfe2").Of(Floor),
+		"mmd_unguided_class_val_cone":  {Name: "mmd", Unguided: true, Class: "val_cone"},
+		"mmd_class_ground_floor":       MMD.For("ground").Of(Floor),
+		"mmd_class_ground_floor_":      MMD.For("ground_floor"),
+		"mmd_class_ground_floor__":     MMD.For("ground_floor_"),
+		"mmd_class_town_centre__noise": MMD.For("town_centre").Of(Noise),
+		"val_nll":                      NLL.On(Val).At(1),
 	} {
 		if m.String() != name || Parse(name) != m {
 			t.Errorf("%s is spelled %s and parsed as %+v", name, m, Parse(name))
