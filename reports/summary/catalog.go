@@ -141,23 +141,29 @@ func (s *Summary) cutDownFrom(other *Summary) bool {
 	return shared && s.work() < margin*other.work()
 }
 
-// work is proportional to the arithmetic of the cells' finished runs, of which the collapsed
-// count for little. It is read from settings, because not every stored run has gflop.
 func (s *Summary) work() (total float64) {
 	for _, c := range s.Cells {
-		for _, run := range c.Done {
-			work := max(float64(run.Steps), 1)
-			for _, key := range []string{"train.batch", "network.layers", "network.width", "network.width"} {
-				factor, _ := run.Settings[key].(float64)
-				work *= max(factor, 1)
-			}
-			if collapsed(run, metric.MMD, c.Data.Paper) {
-				work /= 100
-			}
-			if !c.Outside {
-				total += work
-			}
+		total += c.work
+	}
+	return total
+}
+
+// findWork is proportional to the arithmetic of the finished runs, of which the collapsed
+// count for little. It is read from settings, because not every stored run has gflop.
+func (c Cell) findWork() (total float64) {
+	if c.Outside {
+		return 0
+	}
+	for _, run := range c.Done {
+		work := max(float64(run.Steps), 1)
+		for _, key := range []string{"train.batch", "network.layers", "network.width", "network.width"} {
+			factor, _ := run.Settings[key].(float64)
+			work *= max(factor, 1)
 		}
+		if collapsed(run, metric.MMD, c.Data.Paper) {
+			work /= 100
+		}
+		total += work
 	}
 	return total
 }

@@ -33,6 +33,7 @@ type Cell struct {
 
 	winners map[metric.Evaluation]Cell
 	nfes    []int
+	work    float64
 }
 
 // section matches the "distill." of "distill.cmt=0.5", which a label can do without.

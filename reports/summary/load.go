@@ -51,7 +51,7 @@ func Load(st *store.Store, sweep store.Sweep) (*Summary, error) {
 	s.count()
 	err = s.addOutside(splits)
 	for i, c := range s.Cells {
-		s.Cells[i].nfes = c.findNFEs()
+		s.Cells[i].nfes, s.Cells[i].work = c.findNFEs(), c.findWork()
 	}
 	return s, err
 }
