@@ -7,6 +7,7 @@ var RMFOT = Method{Key: "rmf-ot", Label: "RMF-OT", Objective: Objective{Loss: rm
 	"prior.pairing":      "transport",
 	"network.layers":     9,
 	"network.width":      64,
+	"train.steps":        7500,
 	"train.optimizer":    "muon",
 	"train.lr":           3e-2,
 	"train.weight_decay": 0,

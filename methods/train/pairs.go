@@ -28,7 +28,7 @@ func poolSize(job Job, points int) int {
 	if size < points {
 		return size
 	}
-	return size / points * points
+	return (size + points - 1) / points * points
 }
 
 // newPool pairs within each class, so that the noise says nothing of the label.
