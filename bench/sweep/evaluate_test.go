@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,6 +95,21 @@ func TestFlowMatchingIsValidatedInManySteps(t *testing.T) {
 	for _, run := range runs {
 		if curves, err := st.Curves(run.ID); err != nil || len(curves["val_mmd_scaled_nfe32"]) != 2 || curves["val_mmd"] != nil {
 			t.Error(err, slices.Collect(maps.Keys(curves)))
+		}
+	}
+}
+
+func TestPatienceKeepsAFlowsBestLikelihood(t *testing.T) {
+	st := storetest.Open(t)
+	runs, _ := complete(t, st, Options{}, "methods=rfm", "score.nll=true", "train.steps=600", "train.validations=12", "train.patience=2", "train.lr=0.1", "train.average=0")
+	for _, run := range runs {
+		curves, err := st.Curves(run.ID, "val_nll")
+		if err != nil || len(curves["val_nll"]) < 3 {
+			t.Fatal(err, curves)
+		}
+		best := slices.MinFunc(curves["val_nll"], func(a, b store.Point) int { return cmp.Compare(a.Value, b.Value) })
+		if !(math.Abs(run.Metrics["val_nll"]-best.Value) <= 1e-6) || run.Steps != min(600, best.Step+100) {
+			t.Errorf("it stopped at step %d with %v, after %v", run.Steps, run.Metrics["val_nll"], curves)
 		}
 	}
 }

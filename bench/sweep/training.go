@@ -5,9 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/rmfbench/rmfbench/bench/score"
 	"github.com/rmfbench/rmfbench/internal/metric"
 	"github.com/rmfbench/rmfbench/methods/train"
 	"github.com/rmfbench/rmfbench/store"
@@ -30,7 +34,7 @@ type history struct {
 	Best        int // index of the lowest Score
 }
 
-// A validation is a look at the model in training. Score is by the dataset's leading metric.
+// A validation is a look at the model in training. Score is by the dataset's leading metric, or the NLL.
 type validation struct {
 	Step       int
 	Score, MMD float64
@@ -183,6 +187,14 @@ func (t *training) validate(ctx context.Context) error {
 	latest := validation{Step: t.Steps}
 	latest.Score, _ = lead.On(metric.Val).At(nfe).In(scores)
 	latest.MMD, _ = metric.MMD.On(metric.Val).At(nfe).In(scores)
+	// A flow's samples reach the limit of their Euler steps long before its density stops improving.
+	if t.job.Settings.Patience > 0 && nfe > 1 && t.hasLikelihood() {
+		if latest.Score, err = t.data.validationNLL(ctx, model); errors.Is(err, score.ErrUnsolved) {
+			latest.Score = math.MaxFloat64
+		} else if scores[metric.NLL.On(metric.Val).String()] = latest.Score; err != nil {
+			return err
+		}
+	}
 	if len(t.Validations) == 0 || latest.Score < t.Validations[t.Best].Score {
 		if t.job.Settings.Patience > 0 {
 			if err := t.saveModel(trained); err != nil {
@@ -196,6 +208,13 @@ func (t *training) validate(ctx context.Context) error {
 		t.log(name, t.Steps, value)
 	}
 	return nil
+}
+
+// validationNLL takes fewer points where each costs more, which is a pass of the network for each dimension.
+func (d *data) validationNLL(ctx context.Context, model score.Model) (float64, error) {
+	count := min(d.record.Val, max(64, 2048/d.Manifold.Dim()))
+	densities, err := score.LogDensity(ctx, d.Manifold, model, d.split.Val.Points[:count*d.record.Ambient])
+	return -stat.Mean(densities, nil) - d.split.Format.LogJacobian(), err
 }
 
 // describe adds the metrics of the training itself.
