@@ -50,7 +50,7 @@ test-arm64:
 	$(ARM64) GOOS=darwin go vet ./internal/kernel/...
 	$(ARM64) go test -exec qemu-aarch64 ./internal/kernel/...
 	$(ARM64) go test -exec qemu-aarch64 ./methods/network/cpu -run /neon -skip 'Gorgonia|Threads|Allocates'
-	$(ARM64) go test -exec qemu-aarch64 ./methods/train ./bench/score -run 'Golden(Losses|Field|MMD)|MMDMatches|EqualSets' -skip /gorgonia
+	$(ARM64) go test -exec qemu-aarch64 ./methods/train ./bench/score -run 'Golden(Losses|Field|MMD)|MMDMatches|EqualSets|Version' -skip /gorgonia
 
 test-cuda:
 	methods/network/cuda/testdata/check.sh

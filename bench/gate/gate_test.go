@@ -3,6 +3,7 @@ package gate
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -211,6 +212,17 @@ func TestRead(t *testing.T) {
 		} else if refusal != "" && (!fault.IsInput(err) || !strings.Contains(err.Error(), refusal)) {
 			t.Errorf("got %v, want %s", err, refusal)
 		}
+	}
+}
+
+// The file must never be rewritten, and must open whole in every release.
+func TestABaselineOfFormat2StillOpens(t *testing.T) {
+	const path = "testdata/format-2.json"
+	frozen, err := os.ReadFile(path)
+	s, readErr := Read(path)
+	var again strings.Builder
+	if err := errors.Join(err, readErr, s.Write(&again)); err != nil || again.String() != string(frozen) {
+		t.Errorf("%v:\n%s", err, &again)
 	}
 }
 

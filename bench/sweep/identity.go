@@ -52,6 +52,9 @@ func (b *builder) fillMethod(t *task, run experiments.Run) (decisive any, err er
 		}
 		t.Code = hashOf(t.Code, t.teacher.Code)
 	}
+	if t.job.Engines() == 0 {
+		return run.Settings.Changed(), nil
+	}
 	return []any{b.backend.Name, run.Settings.Changed()}, nil
 }
 

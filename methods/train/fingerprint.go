@@ -24,7 +24,11 @@ import (
 // on every processor.
 func (j Job) Fingerprint(ctx context.Context, reference network.Backend) (string, error) {
 	sum := digest{sha256.New()}
-	fmt.Fprintln(sum, j.Method.Version, j.Backend.Version)
+	if j.Engines() > 0 {
+		fmt.Fprintln(sum, j.Method.Version, j.Backend.Version)
+	} else {
+		fmt.Fprintln(sum, j.Method.Version)
+	}
 	j.Backend, j.Threads, j.Classes = reference, func() int { return 1 }, min(j.Classes, 2)
 	j.Network.Layers, j.Network.Width = min(j.Network.Layers, 3), min(j.Network.Width, 6)
 	j.Settings.Batch, j.Settings.Precision = 8, "float32"
