@@ -80,7 +80,7 @@ func TestTheManualsQueries(t *testing.T) {
 	db := must(sql.Open("sqlite3", path))
 	defer db.Close()
 	var answers []string
-	for _, block := range regexp.MustCompile("(?s)```sql\r?\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile("../docs/store.md"))), -1) {
+	for _, block := range regexp.MustCompile("(?s)```sql\r?\n(.*?)```").FindAllStringSubmatch(string(must(os.ReadFile("../docs/internals.md"))), -1) {
 		rows := must(db.Query(strings.TrimSpace(block[1])))
 		values := make([]sql.NullString, len(must(rows.Columns())))
 		fields := make([]any, len(values))

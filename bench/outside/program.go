@@ -1,5 +1,5 @@
 // Package outside runs a [method.NAME] program: a method written in any language.
-// docs/programs.md gives the contract.
+// docs/own-method.md gives the contract.
 package outside
 
 import (

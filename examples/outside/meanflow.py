@@ -1,7 +1,7 @@
 """Riemannian MeanFlow (Zhong et al.) in PyTorch, as an outside program for bench.
 
 Data is at t = 0 and uniform noise at t = 1. The network u(x, r, t) is the average velocity
-from r to t, so one evaluation jumps from t down to r. See docs/programs.md.
+from r to t, so one evaluation jumps from t down to r. See docs/own-method.md.
 """
 
 import json
