@@ -29,6 +29,9 @@ func (s *Store) lockFolder() string { return filepath.Join(s.Folder(), "locks") 
 func (s *Store) dataFolder() string { return filepath.Join(s.Folder(), "data") }
 func (s *Store) runFolders() string { return filepath.Join(s.Folder(), "runs") }
 
+// inheritedPath lists the files that the folder held before the store was made.
+func (s *Store) inheritedPath() string { return filepath.Join(s.Folder(), "inherited") }
+
 // RunFolder holds a run's files, which are merged and removed with it. Only the
 // holder of the run's Claim may write there, and should do so with output.File.
 func (s *Store) RunFolder(runKey string) string {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	_ "embed" // for the schema
 	"fmt"
@@ -112,7 +113,7 @@ func (s *Store) create() error {
 		if s.old = version == 1; err != nil || version > 0 {
 			return err
 		}
-		return writeSchema(tx)
+		return cmp.Or(s.listInherited(), writeSchema(tx))
 	})
 }
 

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"database/sql"
 	"errors"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 )
@@ -120,17 +123,37 @@ func removeRows(tx *sql.Tx, f Filter, removal Removal, sweeps []int64) error {
 	return err
 }
 
-// removeFiles deletes the files of the rows that were removed, and no others: the
-// folder may hold those of a store that had this one's name before. A file that
-// cannot be deleted is stuck, which must not keep the store from being used.
+// listInherited records the files that a new store finds in its folder. They belong to a
+// store that had its name before, even where this one comes to have a run with the same key.
+func (s *Store) listInherited() error {
+	runs, runsErr := list(s.runFolders())
+	data, err := list(s.dataFolder())
+	if err = cmp.Or(runsErr, err); err != nil || len(runs)+len(data) == 0 {
+		return err
+	}
+	return os.WriteFile(s.inheritedPath(), []byte(strings.Join(append(runs, data...), "\n")), 0o666)
+}
+
+// removeFiles deletes the files of the rows that were removed, unless they are inherited.
+// A file that cannot be deleted is stuck, which must not keep the store from being used.
 func (s *Store) removeFiles(tx *sql.Tx) (stuck, err error) {
 	for table, path := range map[string]func(key string) string{"runs": s.RunFolder, "data": s.testPath} {
 		keys, err := column[string](tx, `SELECT key FROM removed WHERE kind = ? AND key NOT IN (SELECT key FROM `+table+`)`, table)
 		if err != nil {
 			return stuck, err
 		}
+		if keys == nil {
+			continue
+		}
+		names, err := os.ReadFile(s.inheritedPath())
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return stuck, err
+		}
+		inherited := slices.Sorted(strings.FieldsSeq(string(names)))
 		for _, key := range keys {
-			stuck = cmp.Or(stuck, os.RemoveAll(path(key)))
+			if _, kept := slices.BinarySearch(inherited, filepath.Base(path(key))); !kept {
+				stuck = cmp.Or(stuck, os.RemoveAll(path(key)))
+			}
 		}
 	}
 	_, err = tx.Exec(`DELETE FROM removed WHERE true`) // without a condition, it would write even if there were no rows

@@ -78,3 +78,20 @@ func TestAKilledRemovalIsFinishedByTheNextWriter(t *testing.T) {
 	}
 	must(st.Samples(sweep.Entries[1].Run))
 }
+
+func TestRemoveSparesTheFilesOfARenamedStoreUnderTheSameKeys(t *testing.T) {
+	st := storetest.Open(t)
+	old := storetest.Fill(t, st, storetest.Spec{Methods: []string{"rmf"}, Samples: 2}).Entries[0]
+	check(t, st.Close())
+	check(t, os.Rename(st.Path(), st.Path()+".old"))
+
+	st = must(store.Open(st.Path()))
+	defer st.Close()
+	own := storetest.Fill(t, st, storetest.Spec{Samples: 2}).Entries[5]
+	equal(t, "removal", counts(must(st.Remove(store.Filter{Experiments: []string{"test"}}, false))), [4]int{6, 0, 0, 1})
+	must(st.Samples(old.Run))
+	must(st.TestPoints(old.Data))
+	if _, err := st.Samples(own.Run); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the samples of its own run: %v", err)
+	}
+}
