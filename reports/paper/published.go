@@ -1,6 +1,7 @@
 package paper
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,7 +57,7 @@ var publications = []publication{
 		"g-lsd  | 0.044 | 0.073 | 0.037 | 0.032",
 		"rmf    | 0.057 | 0.076 | 0.038 | 0.080",
 		"rmf-mt | 0.049 | 0.039 | 0.035 | 0.061",
-	}, "The generator of their Cone, Fisher and Line is unpublished, so figures on stand-ins for those do not compare."},
+	}, "Their Cone, Fisher and Line are the files of Liu et al., whose generator is unpublished. Figures on our stand-ins for those files do not compare."},
 	{4, metric.MMD, "so3-mixture", []string{"unconditional | 0.439", "guided | 0.234"},
 		"The paper does not say whether its model was RMF or RMF-MT."},
 	{4, metric.MMD.For("cone"), "so3-mixture", []string{"guided | 0.115"}, ""},
@@ -121,9 +122,16 @@ var publishedSettings = publication{
 // anyDataset stands for the columns of figures that belong to no dataset.
 const anyDataset = "*"
 
+// column is a dataset's place among the columns, or −1. The files of Liu et al. share theirs with our stand-ins.
+func (p publication) column(dataset string) int {
+	return slices.Index(strings.Fields(p.columns), cmp.Or(standIns[dataset], dataset))
+}
+
+var standIns = map[string]string{"liu-cone": "cone", "liu-fisher": "fisher", "liu-line": "line"}
+
 // at returns a figure, or nothing. A row with a single figure has it in every column.
 func (p publication) at(row, dataset string) string {
-	column := slices.Index(strings.Fields(p.columns), dataset)
+	column := p.column(dataset)
 	if column < 0 && p.columns != anyDataset {
 		return ""
 	}

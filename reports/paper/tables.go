@@ -170,10 +170,9 @@ func (r Report) settings(parts []*summary.Summary) tables.Table {
 		}
 		experiments[part.Sweep.Experiment] = true
 	}
-	order := strings.Fields(publishedSettings.columns)
-	place := func(s *summary.Summary) uint { return uint(slices.Index(order, s.Data[0].Name)) } // others last
+	place := func(s *summary.Summary) uint { return uint(publishedSettings.column(s.Data[0].Name)) } // others last
 	slices.SortStableFunc(columns, func(a, b *summary.Summary) int { return cmp.Compare(place(a), place(b)) })
-	if !r.Published || !slices.Contains(order, columns[0].Data[0].Name) {
+	if !r.Published || publishedSettings.column(columns[0].Data[0].Name) < 0 {
 		return tables.Settings(nil, columns...)
 	}
 	t := tables.Settings(publishedSettings.at, columns...)

@@ -213,3 +213,13 @@ func TestTablesPrintABlindMetricButRankNothing(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestTheFilesOfLiuStandBesideThePublishedFigures(t *testing.T) {
+	r := reportOf(t, storetest.Spec{Datasets: []storetest.Dataset{{Name: "liu-fisher", Manifold: "so3", Ambient: 9}}})
+	if got := at(t, panelsOf(t, r, 3)[0], "RMF", "liu-fisher").Paper; got != "0.076" {
+		t.Errorf("table 3 has %q", got)
+	}
+	if got := at(t, panelsOf(t, r, 11)[0], "Width", "liu-fisher").Paper; got != "512" {
+		t.Errorf("table 11 has %q", got)
+	}
+}
