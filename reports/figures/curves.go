@@ -130,17 +130,27 @@ func learning(src Source, datasets []Dataset) (*Figure, error) {
 			if err != nil {
 				return nil, err
 			}
-			losses = append(losses, trace{pointsOf(curves["loss"]), pen, run.Status == store.Diverged})
+			start, label := teacherSteps(run), c.Label()
+			traceOf := func(name string) trace {
+				points := pointsOf(curves[name])
+				for i := range points {
+					points[i].x += start
+				}
+				return trace{points, pen, run.Status == store.Diverged}
+			}
+			if losses = append(losses, traceOf("loss")); start > 0 {
+				f.say("A student starts at the number of its own steps that its teacher cost.")
+			}
 			for _, name := range slices.Sorted(maps.Keys(curves)) {
 				// A lone validation, at the end, is a score and not a curve.
 				if m := metric.Parse(name); m.At(1) == main && len(curves[name]) > 1 {
-					if scores = append(scores, trace{pointsOf(curves[name]), pen, run.Status == store.Diverged}); m.NFE > 1 {
-						f.say(fmt.Sprintf("%s is validated at %d NFE.", c.Label(), m.NFE))
+					if scores = append(scores, traceOf(name)); m.NFE > 1 {
+						label += fmt.Sprintf(", validated at %d NFE", m.NFE)
 					}
 				}
 			}
 			pen.shape = nil
-			f.explain(key{c.Label(), pen})
+			f.explain(key{label, pen})
 			if run.Status == store.Diverged {
 				f.say(fmt.Sprintf("%s diverged on %s.", c.Label(), title))
 			}
@@ -151,4 +161,14 @@ func learning(src Source, datasets []Dataset) (*Figure, error) {
 	}
 	f.addPairs(lossCharts, scoreCharts)
 	return f, nil
+}
+
+// teacherSteps is the compute of a run's teacher, counted in the run's own steps.
+func teacherSteps(run store.Run) float64 {
+	total, _ := metric.GFLOP.In(run.Metrics)
+	teacher, _ := metric.TeacherGFLOP.In(run.Metrics)
+	if total <= teacher {
+		return 0
+	}
+	return float64(run.Steps) * teacher / (total - teacher)
 }

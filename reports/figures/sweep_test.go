@@ -159,3 +159,15 @@ func TestADivergedRunDoesNotSetTheAxis(t *testing.T) {
 		t.Errorf("the axis ends at %v", p.y.max)
 	}
 }
+
+func TestCurvesCountATeacherAndNameTheirNFE(t *testing.T) {
+	f, err := drawn(t, General()[0], storetest.Spec{Methods: []string{"student"}, Points: 3, Edit: func(_ *store.Entry, r *store.Run, curves store.Curves) {
+		r.Metrics["gflop"], r.Metrics["teacher_gflop"], curves["val_mmd_nfe32"] = 30, 10, curves["loss"]
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if end, label := f.grids[0].panels[0].x.max, f.legend[0].label; end != 9000 || label != "STUDENT, validated at 32 NFE" {
+		t.Errorf("%s ends at step %v", label, end)
+	}
+}
