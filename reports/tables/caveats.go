@@ -80,22 +80,26 @@ func (c *Cell) print(decimals int) {
 	}
 }
 
-// newTable starts a table of a sweep's numbers over seeds.
-func newTable(s *summary.Summary, id, title string, header ...string) Table {
+// overSeeds says what the cells of a sweep's panels hold.
+func overSeeds(s *summary.Summary) string {
 	least, most := 0, 0
 	for _, c := range s.Cells {
 		if !c.Outside {
 			least, most = min(cmp.Or(least, c.Seeds()), c.Seeds()), max(most, c.Seeds())
 		}
 	}
-	seeds := fmt.Sprintf("mean ± standard deviation over %d to %d seeds", least, most)
 	switch most {
 	case 1:
-		seeds = "one seed"
+		return "one seed"
 	case least:
-		seeds = fmt.Sprintf("mean ± standard deviation over %d seeds", most)
+		return fmt.Sprintf("mean ± standard deviation over %d seeds", most)
 	}
-	t := Table{ID: id, Title: title, Source: fmt.Sprintf("From %s: %s.", s.Name(), seeds), Header: Texts(header...)}
+	return fmt.Sprintf("mean ± standard deviation over %d to %d seeds", least, most)
+}
+
+// newTable starts a table of one sweep. holds may say what its cells hold.
+func newTable(s *summary.Summary, id, title, holds string, header ...string) Table {
+	t := Table{ID: id, Title: title, Source: "From " + strings.TrimSuffix(s.Name()+": "+holds, ": ") + ".", Header: Texts(header...)}
 	t.drawOn(s)
 	return t
 }

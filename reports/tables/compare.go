@@ -94,8 +94,13 @@ func verdicts(title string, c summary.Comparison, differences []summary.Differen
 	}
 	t := Table{Title: title, Source: "From " + words.List(names) + ": mean ± standard deviation over seeds."}
 	t.drawOn(sweeps...)
-	t.Note("The difference is the second minus the first, paired where they share seeds and splits, with its 95% interval. " +
-		"The verdict needs p under 0.05 after Holm's correction over the lines between two rules.")
+	rule := "The verdict needs p under 0.05"
+	families := slices.CompactFunc(slices.Clone(differences), func(a, b summary.Difference) bool { return a.Family == b.Family })
+	corrected := len(families) < len(differences)
+	if corrected {
+		rule += " after Holm's correction over the lines between two rules"
+	}
+	t.Note("The difference is the second minus the first, paired where they share seeds and splits, with its 95% interval. " + rule + ".")
 	for i, d := range differences {
 		decimals := decimalsOf(d.B.Metric) + 1
 		x, y := measure(d.A), measure(d.B)
@@ -104,7 +109,7 @@ func verdicts(title string, c summary.Comparison, differences []summary.Differen
 		first, second := d.Labels()
 		pairs = append(pairs, strings.Join(slices.Compact([]string{first, second}), " / "))
 		data := d.A.Cell.Data
-		t.Rows = append(t.Rows, Row{Rule: i > 0 && d.Family != differences[i-1].Family, Cells: slices.Concat(
+		t.Rows = append(t.Rows, Row{Rule: corrected && i > 0 && d.Family != differences[i-1].Family, Cells: slices.Concat(
 			[]Cell{{Text: d.B.Metric.String()}, {Text: DataTitle(data), Notes: data.Notes}, {Text: pairs[i]}, x, y},
 			Texts(fmt.Sprintf("%d/%d", d.A.Stat().N, d.B.Stat().N)), t.evidence(d), Texts(verdict(c, d)))})
 	}

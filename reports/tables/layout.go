@@ -95,16 +95,16 @@ func (l *layout) footnote(notes []string, known map[string]string) string {
 
 func (l *layout) mostlyNumbers(column int) bool {
 	const enough = 50
-	lead := 0
+	numbers, words := 0, 0
 	for _, row := range l.rows[:min(enough, len(l.rows))] {
 		switch text := row[column].text; {
 		case number.MatchString(text):
-			lead += 2
+			numbers++
 		case text != "" && text != Absent && text != diverged && text != notReached:
-			lead--
+			words++
 		}
 	}
-	return lead > 0
+	return 2*numbers > words || words == 0
 }
 
 // mark letters footnotes a to z, then aa, ab and so on.

@@ -1,15 +1,11 @@
 package tables
 
-import (
-	"github.com/rmfbench/rmfbench/reports/summary"
-)
+import "github.com/rmfbench/rmfbench/reports/summary"
 
 // Leaders tests the best mean on each dataset against the runner-up, by the leading metric at 1 NFE.
 // It returns no table if no dataset has two scores that take a rank.
 func Leaders(s *summary.Summary) []Table {
-	t := Table{Title: "Best against runner-up at 1 NFE", Source: "From " + s.Name() + "."}
-	t.Header = Texts("Dataset", "Best mean", "Runner-up", "Verdict", "Metric", "Difference", "Interval", "p")
-	t.drawOn(s)
+	t := newTable(s, "", "Best against runner-up at 1 NFE", "", "Dataset", "Best mean", "Runner-up", "Verdict", "Metric", "Difference", "Interval", "p")
 	t.Note("The difference is the runner-up minus the best, with its 95% interval. " +
 		"The verdict needs p under 0.05 after Holm's correction over all the best's rivals on that dataset.")
 	for _, d := range s.Data {

@@ -13,10 +13,9 @@ type presentation struct {
 }
 
 var presentations = map[metric.Metric]presentation{
-	metric.MMD:         {note: "The floor is what a perfect sampler scores, and noise is what learning nothing scores."},
 	metric.MMDFine:     {note: "The kernel is exp(−λd²) with λ = 100 in one or two dimensions and 10 above. It sees what λ = 1 blurs."},
 	metric.MMDMarginal: {note: "The kernel is the mean over angles of exp(−d²), which is blind to their correlation."},
-	metric.MMDScaled:   {note: "The kernel's widths follow the data. The floor is what a perfect sampler scores, and noise is what learning nothing scores."},
+	metric.MMDScaled:   {note: "The kernel's widths follow the data."},
 	metric.NNAccuracy: {note: "The share of pooled samples and test points whose nearest neighbour is of their own kind. " +
 		"Real data scores about 0.5, and a poor model up to 1."},
 	metric.NLL:      {2, "In nats. The divergence is taken within the tangent space. Some methods have no likelihood."},

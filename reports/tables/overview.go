@@ -24,9 +24,7 @@ func acrossDatasets(s *summary.Summary) []Table {
 	if len(rows) < 2 || len(data) < 2 {
 		return nil
 	}
-	t := Table{ID: "across-datasets", Title: m.Title() + " at 1 NFE across datasets", Source: "From " + s.Name() + "."}
-	t.Header = Texts("Method", "Mean rank", "Rank interval", "Score/floor", "Ratio interval")
-	t.drawOn(s)
+	t := newTable(s, "across-datasets", m.Title()+" at 1 NFE across datasets", "", "Method", "Mean rank", "Rank interval", "Score/floor", "Ratio interval")
 	var titles, left []string
 	for _, d := range data {
 		titles = append(titles, DataTitle(d))
@@ -60,15 +58,16 @@ func costTable(s *summary.Summary) ([]Table, error) {
 	if !s.Has(metric.GFLOP) && !s.Has(metric.SampleSeconds) {
 		return nil, nil
 	}
-	t := Table{ID: "cost", Title: "Compute and time", Source: "From " + s.Name() + ": means over seeds."}
-	t.Header = Texts("Method", "GFLOP", "Seconds", "µs a sample")
-	t.drawOn(s)
+	t := newTable(s, "cost", "Compute and time", "means over seeds", "Method", "GFLOP", "Seconds", "µs a sample")
 	for _, target := range targets {
 		t.Header = append(t.Header, Texts(fmt.Sprintf("GFLOP to %g×", target), fmt.Sprintf("Seconds to %g×", target))...)
 	}
 	for _, d := range s.Data {
-		for i, c := range s.On(d).Cells {
-			row := Texts(c.Label() + ", " + DataTitle(d))
+		for i, c := range s.On(d).Only(func(c summary.Cell) bool { return !c.Outside }).Cells {
+			row := Texts(c.Label())
+			if len(s.Data) > 1 {
+				row[0].Text += ", " + DataTitle(d)
+			}
 			for _, m := range []metric.Metric{metric.GFLOP, metric.TrainingSeconds} {
 				row = append(row, amount(c.Stat(m).Mean))
 			}
@@ -107,7 +106,7 @@ func costToTargets(s *summary.Summary, c summary.Cell, m metric.Metric) (cells [
 	}
 	for i, values := range costs {
 		median := math.NaN()
-		if len(values) > 0 && c.Has([]metric.Metric{metric.GFLOP, metric.TrainingSeconds}[i%2]) {
+		if len(values) > 0 && c.Stat([]metric.Metric{metric.GFLOP, metric.TrainingSeconds}[i%2]).Mean > 0 {
 			values = append(values, slices.Repeat([]float64{math.Inf(1)}, len(c.Diverged))...)
 			slices.Sort(values)
 			median = values[len(values)/2]

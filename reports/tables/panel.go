@@ -60,8 +60,13 @@ func NewPanel(s *summary.Summary, m metric.Metric) Panel {
 	if note := presentations[m].note; note != "" {
 		p.Notes = []string{note}
 	}
+	if m == metric.MMD || m == metric.MMDScaled {
+		p.Notes = append(p.Notes, floorNote)
+	}
 	return p
 }
+
+const floorNote = "The floor is what a perfect sampler scores, and noise is what learning nothing scores."
 
 // DataTitle is a dataset's name for readers.
 func DataTitle(d store.Data) string { return cmp.Or(d.Title, d.Name) }
@@ -70,7 +75,7 @@ func DataTitle(d store.Data) string { return cmp.Or(d.Title, d.Name) }
 // columns; then come the groups, and last the floor and noise.
 func (p Panel) Table() Table {
 	s := p.Summary
-	t := newTable(s, p.ID, p.Title, "Method")
+	t := newTable(s, p.ID, p.Title, overSeeds(s), "Method")
 	t.Notes = slices.Clone(p.Notes)
 	sizes := Texts(SizeRow)
 	for _, c := range p.Columns {

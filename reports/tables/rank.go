@@ -10,6 +10,7 @@ import (
 const (
 	verdictRow = "Best against second"
 	blindNote  = "The metric is blind here: noise, or one repeated point, scores under 1.25 times the floor. It ranks nothing."
+	twoSeeds   = "Two seeds separate very little; run five or more before you conclude."
 	seedsNote  = "Some tests cover the spread over seeds alone, not the choice of test set."
 )
 
@@ -35,6 +36,9 @@ func (p Panel) rank(t *Table, first int) {
 			}
 			if slices.ContainsFunc(behind, func(d summary.Difference) bool { return d.Judged() && !d.TestSet }) {
 				t.Note(seedsNote)
+			}
+			if slices.ContainsFunc(behind, func(d summary.Difference) bool { return d.Outcome == summary.WithinNoise && d.B.Stat().N == 2 }) {
+				t.Note(twoSeeds)
 			}
 			if p.ByMean {
 				markMeans(cells, order)

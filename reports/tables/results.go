@@ -9,10 +9,19 @@ import (
 	"github.com/rmfbench/rmfbench/store"
 )
 
-// Brief is a sweep's leading metrics at 1 NFE.
+// Brief is a sweep's leading metrics at 1 NFE. Those of a lone dataset share one table.
 func Brief(s *summary.Summary) []Table {
-	return byManifold(s, Panel.Table, func(s *summary.Summary) []Panel {
-		return slices.DeleteFunc(mainPanels(s), func(p Panel) bool { return p.Metric == metric.MMDFine })
+	return byManifold(s, Panel.Table, func(part *summary.Summary) []Panel {
+		panels := slices.DeleteFunc(mainPanels(part), func(p Panel) bool { return p.Metric == metric.MMDFine })
+		if len(s.Data) != 1 || len(panels) < 2 {
+			return panels
+		}
+		both, d := panels[0], s.Data[0]
+		both.Title, both.Notes, both.Columns = DataTitle(d)+" at 1 NFE", []string{floorNote}, nil
+		for _, p := range panels {
+			both.Columns = append(both.Columns, Column{d, heading(p.Metric), p.Metric})
+		}
+		return []Panel{both}
 	})
 }
 

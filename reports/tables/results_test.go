@@ -98,7 +98,7 @@ func TestCostCountsTheTeacher(t *testing.T) {
 		maps.Copy(r.Metrics, map[string]float64{"gflop": 500, "teacher_gflop": 100, "teacher_seconds": 2, "sample_seconds": 3e-6, "val_mmd": 0.07, "val_mmd_floor": 0.05})
 		curves["val_mmd"] = []store.Point{{Step: 750, Value: 0.2}, {Step: 1500, Value: 0.09}, {Step: 6000, Value: 0.07}}
 	}})
-	if got, want := texts(row(t, all, "cost", "STUDENT, volcano")), []string{"500", "10.0", "3.00", "200", "4.00", notReached, notReached}; !slices.Equal(got, want) {
+	if got, want := texts(row(t, all, "cost", "STUDENT")), []string{"500", "10.0", "3.00", "200", "4.00", notReached, notReached}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -131,6 +131,45 @@ func TestLaTeXCompiles(t *testing.T) {
 		command.Dir = dir
 		if log, err := command.CombinedOutput(); err != nil {
 			t.Errorf("with %s: %v\n%s", packages, err, log)
+		}
+	}
+}
+
+func TestALoneDatasetHasOneBriefTable(t *testing.T) {
+	all := Brief(load(t, storetest.Spec{Metrics: []string{"mmd", "mmd_scaled", "nn_accuracy"}, Edit: func(_ *store.Entry, r *store.Run, _ store.Curves) {
+		r.Metrics["mmd_scaled"], r.Metrics["nn_accuracy"] = 0.1, 0.6
+	}}))
+	if got := texts(row(t, all, "mmd_scaled", "RMF")); len(all) != 1 || !slices.Equal(got, []string{"0.100 ± 0.000", "0.600 ± 0.000"}) {
+		t.Error(written(t, "text", all...))
+	}
+}
+
+func TestCostLeavesOutWhatWasNotMeasured(t *testing.T) {
+	all := results(t, storetest.Spec{Methods: []string{"kde"}, Edit: func(_ *store.Entry, r *store.Run, _ store.Curves) {
+		maps.Copy(r.Metrics, map[string]float64{"gflop": 0, "val_mmd": 0.3, "val_mmd_floor": 0.05})
+	}})
+	if got, want := texts(row(t, all, "cost", "KDE")[3:5]), []string{Absent, notReached}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTwoSeedsAreSaidToBeFew(t *testing.T) {
+	for _, seeds := range [][]int64{{0, 1}, {0, 1, 2}} {
+		if table := results(t, storetest.Spec{Seeds: seeds})[0]; slices.Contains(table.Notes, twoSeeds) != (len(seeds) == 2) {
+			t.Error(written(t, "text", table))
+		}
+	}
+}
+
+func TestOnlyCorrectedVerdictsAreRuledApart(t *testing.T) {
+	s := load(t, storetest.Spec{})
+	for families, want := range map[string]bool{"abc": false, "aab": true} {
+		var all []summary.Difference
+		for _, family := range families {
+			all = append(all, summary.Difference{A: summary.Score{Cell: s.Cells[0]}, B: summary.Score{Cell: s.Cells[1]}, Family: string(family)})
+		}
+		if table := Verdicts("", all, s); table.Rows[2].Rule != want || strings.Contains(table.Notes[0], "Holm") != want {
+			t.Error(written(t, "text", table))
 		}
 	}
 }

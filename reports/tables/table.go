@@ -103,7 +103,7 @@ func (t Table) caption() string {
 }
 
 var writers = map[string]func(io.Writer, []Table) error{
-	"text": each(writeText), "markdown": each(writeMarkdown), "latex": each(writeLaTeX), "html": each(writeHTML),
+	"text": writeText, "markdown": each(writeMarkdown), "latex": each(writeLaTeX), "html": each(writeHTML),
 	"tabular": each(writeTabular), "csv": writeCSV, "json": writeJSON,
 }
 

@@ -1,7 +1,8 @@
 package tables
 
 import (
-	"fmt"
+	"io"
+	"slices"
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
@@ -15,26 +16,42 @@ const textWidth = 100
 
 var rankSigns = map[Rank]string{Best: "*", Second: "+"}
 
-func writeText(b *strings.Builder, l layout) {
-	wrap(b, "", l.caption())
-	wrap(b, "", l.Source)
-	if l.Title != "" || l.Source != "" {
-		b.WriteByte('\n')
+// writeText says once what tables share, since they are read from top to bottom: a source
+// where it changes, a note where it first applies, and the commands at the end.
+func writeText(w io.Writer, tables []Table) error {
+	var b strings.Builder
+	var source string
+	var said, commands []string
+	for _, t := range tables {
+		var above, grid, below strings.Builder
+		l := lay(t)
+		if wrap(&above, "", l.caption()); l.Source != source {
+			source = l.Source
+			wrap(&above, "", source)
+		}
+		writeGrid(&grid, l)
+		sentences := l.sentences(rankSigns[Best], rankSigns[Second])
+		for _, sentence := range sentences {
+			if !slices.Contains(said, sentence) {
+				wrap(&below, "", sentence)
+			}
+		}
+		for i, note := range l.footnotes {
+			wrap(&below, "["+mark(i)+"] ", note)
+		}
+		for _, block := range []string{above.String(), grid.String(), below.String()} {
+			if block != "" {
+				b.WriteString(block + "\n")
+			}
+		}
+		said, commands = append(said, sentences...), append(commands, l.Commands...)
 	}
-	writeGrid(b, l)
-	sentences := l.sentences(rankSigns[Best], rankSigns[Second])
-	if len(sentences)+len(l.footnotes)+len(l.Commands) > 0 {
-		b.WriteByte('\n')
+	text := strings.TrimSuffix(b.String(), "\n")
+	for _, command := range slices.Compact(slices.Sorted(slices.Values(commands))) {
+		text += fillPrompt + " " + Line(command) + "\n"
 	}
-	for _, sentence := range sentences {
-		wrap(b, "", sentence)
-	}
-	for i, note := range l.footnotes {
-		wrap(b, "["+mark(i)+"] ", note)
-	}
-	for _, command := range l.Commands {
-		b.WriteString(fillPrompt + " " + Line(command) + "\n")
-	}
+	_, err := io.WriteString(w, text)
+	return err
 }
 
 // writeGrid writes the header and the rows. Signs and marks hang to the right of a
@@ -52,7 +69,8 @@ func writeGrid(b *strings.Builder, l layout) {
 		Separators: tw.Separators{BetweenColumns: tw.Off}, Lines: tw.Lines{ShowHeaderLine: tw.On},
 	}})
 	lines := strings.Split(l.draw(bare, tw.Padding{Right: "  ", Overwrite: true}, func(s spot, column int) string {
-		return fmt.Sprintf("%s%-*s", Line(s.text), tails[column], s.tail())
+		tail := s.tail()
+		return Line(s.text) + tail + strings.Repeat(" ", max(tails[column]-len(tail), 0))
 	}), "\n")
 	lines[1] = strings.TrimSuffix(lines[1], "──") // the last column's padding
 	for i, line := range lines[:len(lines)-1] {

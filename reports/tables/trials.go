@@ -17,9 +17,6 @@ import (
 // score. link gives the address of a run.
 func Trials(s *summary.Summary, link func(store.Run) string) (all []Table) {
 	for _, d := range s.Data {
-		t := Table{Title: "Trials on " + DataTitle(d), Source: "From " + s.Name() + "."}
-		t.drawOn(s)
-		t.Note("A trial has a seed of its own, and is scored on the validation set alone. The reported seeds are then run with the chosen settings.")
 		var by metric.Metric
 		cells := s.On(d).Only(func(c summary.Cell) bool { return c.Tuned }).Cells
 		for _, c := range cells {
@@ -27,7 +24,8 @@ func Trials(s *summary.Summary, link func(store.Run) string) (all []Table) {
 				by = c.ChosenBy
 			}
 		}
-		t.Header = Texts("Method", by.String(), "Chosen for", "Settings")
+		t := newTable(s.On(d), "", "Trials on "+DataTitle(d), "", "Method", by.String(), "Chosen for", "Settings")
+		t.Note("A trial has a seed of its own, and is scored on the validation set alone. The reported seeds are then run with the chosen settings.")
 		for _, c := range cells {
 			t.Rows = append(t.Rows, trialRows(s, c, by, link)...)
 		}

@@ -105,3 +105,16 @@ func TestNumbersSurviveExport(t *testing.T) {
 		}
 	}
 }
+
+func TestTextSaysOnceWhatTablesShare(t *testing.T) {
+	first := Table{Title: "First", Source: "From here.", Header: Texts("x"), Notes: []string{"Shared.", "Twice.", "Twice."}, Commands: []string{"bench run x"}}
+	first.Add(Cell{Text: "y", Notes: []string{"Why."}})
+	second, third := first, first
+	second.Title, third.Title, third.Source = "Second", "Third", "From there."
+	text := written(t, "text", first, second, third)
+	for part, want := range map[string]int{"From here.": 1, "Third\nFrom there.": 1, "Shared.": 1, "Twice.": 2, "[a] Why.": 3, "bench run x": 1} {
+		if strings.Count(text, part) != want || !strings.HasSuffix(text, "bench run x\n") {
+			t.Errorf("%q is not %d times in:\n%s", part, want, text)
+		}
+	}
+}
