@@ -37,13 +37,24 @@ type scope struct {
 	scorer    string              // empty for each run's latest
 	asked     map[string][]string // by the run's key; none stands for all
 	jackknife bool
+	only      []string // if not nil, these metrics of the latest scorer are all that is read
 }
 
 // fill reads the runs' Evaluations, Metrics and Jackknife.
 func (in scope) fill(tx *sql.Tx, byID map[int64]*Run) error {
-	evaluations, err := selectEvaluations(tx, slices.Collect(maps.Keys(byID)), in.jackknife)
-	for id, r := range byID {
+	ids := slices.Sorted(maps.Keys(byID))
+	for _, r := range byID {
 		r.Scorer, r.Evaluations, r.Metrics = cmp.Or(in.scorer, r.Scorer), map[string]float64{}, map[string]float64{}
+	}
+	if in.only != nil {
+		var id int64
+		var name string
+		var value measured
+		return each(tx, `SELECT run, name, value FROM metrics WHERE run`+among+` AND name`+among, []any{jsonText{ids}, jsonText{in.only}},
+			[]any{&id, &name, &value}, func() { byID[id].Metrics[name] = float64(value) })
+	}
+	evaluations, err := selectEvaluations(tx, ids, in.jackknife)
+	for id, r := range byID {
 		asked := in.asked[r.Key]
 		for _, e := range evaluations[id] {
 			if e.Name != metric.Training && (e.Scorer != r.Scorer || len(asked) > 0 && !slices.Contains(asked, e.Name)) {
@@ -78,7 +89,7 @@ func selectEvaluations(tx *sql.Tx, runIDs []int64, jackknife bool) (map[int64][]
 		}); err != nil {
 		return nil, err
 	}
-	return byRun, each(tx, `SELECT run, scorer, evaluation, name, value, iif(?, jackknife, '[]') FROM scores WHERE run`+among,
+	return byRun, each(tx, `SELECT run, scorer, evaluation, name, value, iif(?, nullif(jackknife, '[]'), NULL) FROM scores WHERE run`+among,
 		[]any{jackknife, jsonText{runIDs}}, []any{&id, &e.Scorer, &e.Name, &name, &value, jsonText{&groups}}, func() {
 			i := slices.IndexFunc(byRun[id], e.sameAs)
 			if i < 0 { // its row was deleted by hand
@@ -89,7 +100,7 @@ func selectEvaluations(tx *sql.Tx, runIDs []int64, jackknife bool) (map[int64][]
 				if of.Jackknife == nil {
 					of.Jackknife = map[string][]float64{}
 				}
-				of.Jackknife[name] = convert[float64](groups)
+				of.Jackknife[name], groups = convert[float64](groups), nil
 			}
 		})
 }

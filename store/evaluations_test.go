@@ -104,3 +104,13 @@ func TestSourcesAreKnownByPlaceOrOnceMovedByContent(t *testing.T) {
 	must(st.Remove(store.Filter{Experiments: []string{"test"}}, false))
 	equal(t, "once no data is left", must(st.IsSource("kept")), false)
 }
+
+func TestRunsWithReadsTheSameNumbersInEitherFormat(t *testing.T) {
+	for _, version := range []int{1, 2} {
+		st := must(store.OpenExisting(frozen(t, version)))
+		whole, some := must(st.Runs(store.Filter{})), must(st.RunsWith(store.Filter{}, []string{"mmd", "absent"}))
+		equal(t, "runs", len(some), len(whole))
+		equal(t, "metrics", some[0].Metrics, map[string]float64{"mmd": whole[0].Metrics["mmd"]})
+		check(t, st.Close())
+	}
+}

@@ -25,9 +25,6 @@ SELECT *,
   overrides_of(command) AS overrides
 FROM main.sweeps s;
 
-CREATE TEMP VIEW entries AS
-SELECT *, 0 AS trial, 0 AS tuned,
-  (SELECT json_group_array(name) FROM evaluations WHERE run = (SELECT id FROM runs WHERE key = run_key) AND name != 'training') AS evaluations
-FROM main.entries;
+CREATE TEMP VIEW entries AS SELECT *, 0 AS trial, 0 AS tuned, '[]' AS evaluations FROM main.entries;
 
 CREATE TEMP VIEW sources (path, size, sha256) AS SELECT '', 0, '' WHERE false;

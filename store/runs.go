@@ -14,6 +14,11 @@ import (
 // Interrupted, whatever its row says.
 func (s *Store) Runs(f Filter) ([]Run, error) { return s.runs(f, scope{}) }
 
+// RunsWith is Runs with only these metrics and no Evaluations, which is quicker. Nil stands for everything.
+func (s *Store) RunsWith(f Filter, metrics []string) ([]Run, error) {
+	return s.runs(f, scope{only: metrics})
+}
+
 func (s *Store) runs(f Filter, in scope) (runs []Run, err error) {
 	dead, err := s.deadBeforeReading()
 	if err != nil {

@@ -87,7 +87,7 @@ func (m *measured) Scan(source any) error {
 }
 
 // jsonText keeps a value in a column as JSON, and nil as an empty list. To scan,
-// it must hold a pointer.
+// it must hold a pointer, whose target NULL leaves as it is.
 type jsonText struct{ value any }
 
 func (j jsonText) Value() (driver.Value, error) {
@@ -99,8 +99,10 @@ func (j jsonText) Value() (driver.Value, error) {
 }
 
 func (j jsonText) Scan(source any) error {
-	text, _ := source.(string)
-	if text == "[]" {
+	text, ok := source.(string)
+	if !ok {
+		return nil
+	} else if text == "[]" {
 		text = "null"
 	}
 	return json.Unmarshal([]byte(text), j.value)

@@ -33,13 +33,13 @@ func (f runFilter) filter(st *store.Store) (store.Filter, error) {
 	return store.Filter{Experiments: f.Experiment, Methods: f.Method, Datasets: f.Dataset, Seeds: f.Seed, Statuses: f.Status, Settings: f.Where, Latest: f.Latest}, err
 }
 
-// runs names a run that several experiments share after one that was asked for.
-func (f runFilter) runs(st *store.Store) ([]store.Run, error) {
+// runs names a run that several experiments share after one that was asked for. If metrics are given, it reads no others.
+func (f runFilter) runs(st *store.Store, metrics ...string) ([]store.Run, error) {
 	filter, err := f.filter(st)
 	if err != nil {
 		return nil, err
 	}
-	runs, err := st.Runs(filter)
+	runs, err := st.RunsWith(filter, metrics)
 	for i, r := range runs {
 		if j := slices.IndexFunc(r.Experiments, f.asksFor); j >= 0 {
 			runs[i].Experiment = r.Experiments[j]
@@ -106,7 +106,11 @@ func (c *runsCommand) load(a *app) ([]store.Run, error) {
 		return nil, err
 	}
 	defer st.Close()
-	runs, err := c.Filter.runs(st)
+	var metrics []string
+	if c.Format != "json" && c.Format != "csv" && len(c.Sort)+len(c.Columns) == 0 {
+		metrics = listing.BriefMetrics()
+	}
+	runs, err := c.Filter.runs(st, metrics...)
 	if err == nil && len(runs) == 0 {
 		fmt.Fprintf(a.stderr, "No run in %s matches.\n", a.DB)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -117,46 +116,33 @@ func Join(lists ...[]Column) (columns []Column) {
 // All returns the fields, then every metric and setting that some run has.
 func All(runs []store.Run) []Column { return Join(fields, metrics(runs), settings(runs)) }
 
+// briefMetrics are those that Brief chooses from, in its order.
+var briefMetrics = []metric.Metric{metric.MMDScaled, metric.MMD, metric.MMDFine}
+
+// BriefMetrics names all the metrics that Brief looks at.
+func BriefMetrics() (names []string) {
+	for _, m := range briefMetrics {
+		names = append(names, m.String(), m.On(metric.Val).String())
+	}
+	return names
+}
+
 // Brief returns the columns that fit a terminal: what places each run, the
 // settings that tell runs in the same place apart, and the main metrics.
 func Brief(runs []store.Run) []Column {
-	const mostSettings = 3
-	type place struct {
-		experiment, method, dataset string
-		seed                        int64
+	varied := telling(runs, func(r *store.Run) place { return place{r.Experiment, r.Method, r.Dataset, r.Seed} })
+	columns, shown := named(placing...), briefMetrics
+	if !some(runs, shown[0]) {
+		shown = shown[1:]
 	}
-	first := map[place]*store.Run{}
-	varies := map[string]bool{}
-	for i := range runs {
-		r := &runs[i]
-		at := place{r.Experiment, r.Method, r.Dataset, r.Seed}
-		if first[at] == nil {
-			first[at] = r
-			continue
-		}
-		for name, value := range r.Settings {
-			varies[name] = varies[name] || !reflect.DeepEqual(value, first[at].Settings[name])
-		}
-	}
-	var telling []Column
-	for _, name := range slices.Sorted(maps.Keys(varies)) {
-		if varies[name] && len(telling) < mostSettings {
-			telling = append(telling, setting(name))
-		}
-	}
-	shown := []metric.Metric{metric.MMD, metric.MMDFine}
-	if some(runs, metric.MMDScaled) {
-		shown = slices.Insert(shown, 0, metric.MMDScaled)
-	}
-	columns := Join(named(placing...), named("steps", "seconds"), telling)
 	trials := slices.ContainsFunc(runs, func(r store.Run) bool { return r.Trial })
 	if trials {
-		columns = Join(named(placing...), named("trial"), columns)
+		columns = append(columns, named("trial")...)
 	}
-	if trials || len(telling) > 0 { // settings are chosen on validation, so that comes first
-		shown = shown[:2]
-		shown = slices.Insert(shown, 0, shown[0].On(metric.Val), shown[1].On(metric.Val))
+	if trials || len(varied) > 0 { // settings are chosen on validation, so that comes first
+		shown = []metric.Metric{shown[0].On(metric.Val), shown[1].On(metric.Val), shown[0], shown[1]}
 	}
+	columns = Join(columns, named("steps", "seconds"), varied)
 	for _, m := range shown {
 		columns = append(columns, measured(m.String()))
 	}

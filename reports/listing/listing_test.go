@@ -126,3 +126,13 @@ func TestValidationComesFirstWhereSettingsCompete(t *testing.T) {
 		equal(t, "columns", strings.Join(namesOf(Brief(must(st.Runs(store.Filter{}))))[5:], " "), want)
 	}
 }
+
+func TestAChecksumTellsNoRunsApart(t *testing.T) {
+	runs := make([]store.Run, 2)
+	for i, digit := range []string{"0", "1"} {
+		runs[i].Settings = map[string]any{"samples.sha256": strings.Repeat(digit, 64), "train.lr": float64(i)}
+	}
+	if got := Apart(runs)[1] + " " + strings.Join(namesOf(Brief(runs)), " "); !strings.HasPrefix(got, "train.lr=1 ") || strings.Contains(got, "sha256") {
+		t.Error(got)
+	}
+}

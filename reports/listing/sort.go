@@ -12,6 +12,9 @@ import (
 // Sort orders runs by the first column, then the next, and otherwise leaves
 // their order. Runs without a value, or with NaN, come last in either direction.
 func Sort(runs []store.Run, by []Column, descending bool) {
+	if len(by) == 0 {
+		return
+	}
 	type keyed struct {
 		run    store.Run
 		values []any

@@ -154,7 +154,7 @@ CREATE TABLE entries ( -- the runs that a sweep plans, begun or not
   evaluations TEXT NOT NULL,  -- what the sweep asks of the run
   PRIMARY KEY (sweep, position)
 ) WITHOUT ROWID;
-INSERT INTO entries VALUES(1,0,'17b44d4335a9c79caf199b6912e565c9','rmf','volcano',0,'480ba13ba7eb7dae69b5c02da755599d','RMF','','train.lr=0.005',0,0,0,'["test","test_nll","val"]');
+INSERT INTO entries VALUES(1,0,'17b44d4335a9c79caf199b6912e565c9','rmf','volcano',0,'480ba13ba7eb7dae69b5c02da755599d','RMF','','train.lr=0.005',0,0,0,'[]');
 INSERT INTO entries VALUES(1,1,'213f38e21ac9748e6205a0a884ed8f70','rmf','volcano',1,'480ba13ba7eb7dae69b5c02da755599d','RMF','','train.lr=0.005',0,0,0,'[]');
 INSERT INTO entries VALUES(1,2,'7a06dcae803ce69ae19567bd5d3a8956','rmf','volcano',2,'480ba13ba7eb7dae69b5c02da755599d','RMF','','train.lr=0.005',0,0,0,'[]');
 INSERT INTO entries VALUES(1,3,'e2fc5828de9e7c046354d1b8552b4841','rmf','volcano',3,'480ba13ba7eb7dae69b5c02da755599d','RMF','','train.lr=0.005',0,0,0,'[]');
