@@ -34,7 +34,7 @@ func checkFirstSweep(t *testing.T, st *store.Store) {
 	equal(t, "data", must(st.Data(runs[0].Data)).Train, 800)
 	equal(t, "floor", must(st.References(runs[0].Data, runs[0].Scorer))["mmd_floor"], 0.05)
 	equal(t, "sweep", []any{sweep.Tables, len(sweep.Entries), sweep.Entries[3].Variant, sweep.Select, sweep.Scorer}, []any{[]int{1}, 4, "train.lr=0.005", "mmd", "synthetic"})
-	equal(t, "asked for", sweep.Entries[0].Evaluations, nil) // whatever the run has
+	equal(t, "asked for", sweep.Entries[0].Evaluations, []string(nil)) // whatever the run has
 	equal(t, "the sweep's metrics", must(st.SweepRuns(sweep))[runs[0].Key].Metrics, runs[0].Metrics)
 }
 
