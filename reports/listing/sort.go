@@ -28,11 +28,15 @@ func Sort(runs []store.Run, by []Column, descending bool) {
 	}
 	slices.SortStableFunc(rows, func(x, y *keyed) int {
 		return slices.CompareFunc(x.values, y.values, func(a, b any) int {
-			if absent(a) || absent(b) {
-				return cmp.Compare(rank(absent(a)), rank(absent(b)))
-			}
-			if descending {
-				a, b = b, a
+			switch {
+			case absent(a) && absent(b):
+				return 0
+			case absent(a):
+				return 1
+			case absent(b):
+				return -1
+			case descending:
+				return compare(b, a)
 			}
 			return compare(a, b)
 		})
@@ -45,13 +49,6 @@ func Sort(runs []store.Run, by []Column, descending bool) {
 func absent(value any) bool {
 	number, ok := value.(store.Float)
 	return value == nil || ok && math.IsNaN(float64(number))
-}
-
-func rank(last bool) int {
-	if last {
-		return 1
-	}
-	return 0
 }
 
 func compare(a, b any) int {

@@ -174,7 +174,7 @@ func (m matchup) verdicts(parts []*summary.Summary) []tables.Table {
 		return nil
 	}
 	slices.SortStableFunc(all, func(a, b summary.Difference) int { return cmp.Compare(a.Family, b.Family) })
-	t := tables.Verdicts(m.title, all, parts...)
+	t := tables.Verdicts(m.title, summary.Comparison{}, all, parts...)
 	for i, d := range all {
 		x, hasA := publishedMean(d.A)
 		if y, hasB := publishedMean(d.B); hasA && hasB {

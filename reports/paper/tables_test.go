@@ -106,7 +106,7 @@ func everything(t *testing.T) Report {
 			Datasets: []storetest.Dataset{{Name: "rna", Manifold: "torus", Ambient: 7}}},
 		storetest.Spec{Experiment: "so3", Tables: []int{3, 11}, Datasets: []storetest.Dataset{{Name: "cone", Manifold: "so3", Ambient: 9}}},
 		storetest.Spec{Experiment: "guidance", Tables: []int{4, 11}, Methods: []string{"rmf"}, Rows: []string{"guidance.conditional=false", "guidance.conditional=true"},
-			Datasets: []storetest.Dataset{{Name: "so3-mixture", Manifold: "so3", Ambient: 9, Classes: []string{"cone"}}}, Metrics: []string{"mmd", "mmd_fine", "mmd_class_cone"},
+			Datasets: []storetest.Dataset{{Name: "so3-mixture", Manifold: "so3", Ambient: 9, Classes: []string{"cone"}, Paper: true}}, Metrics: []string{"mmd", "mmd_fine", "mmd_class_cone"},
 			Edit: func(e *store.Entry, r *store.Run, _ store.Curves) {
 				if strings.HasSuffix(e.Row, "true") {
 					r.Metrics["mmd_unguided"], r.Metrics["mmd_unguided_class_cone"] = 0.25, 0.75

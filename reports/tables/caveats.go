@@ -38,7 +38,7 @@ func measure(score summary.Score) Cell {
 		note("%d of %s diverged. The mean is over the rest, and is not ranked.", cell.Diverged, seeds)
 	}
 	if cell.Collapsed > 0 {
-		note("%d of %s collapsed to noise level. The mean includes them.", cell.Collapsed, seeds)
+		note("%d of %s collapsed to noise level, from failed training or too few sampling steps. The mean includes them.", cell.Collapsed, seeds)
 	}
 	if c.Copies(m) {
 		note("The samples are mostly copies of training points, so this is not ranked.")

@@ -80,12 +80,8 @@ func verdict(c summary.Comparison, d summary.Difference) string {
 	return a + " is better"
 }
 
-// Verdicts has a row for each judged difference, which ends with the verdict.
-func Verdicts(title string, differences []summary.Difference, sweeps ...*summary.Summary) Table {
-	return verdicts(title, summary.Comparison{}, differences, sweeps...)
-}
-
-func verdicts(title string, c summary.Comparison, differences []summary.Difference, sweeps ...*summary.Summary) Table {
+// Verdicts has a row for each judged difference, which ends with the verdict. The zero Comparison names the sides by method.
+func Verdicts(title string, c summary.Comparison, differences []summary.Difference, sweeps ...*summary.Summary) Table {
 	var names, pairs []string
 	for _, s := range sweeps {
 		if !slices.Contains(names, s.Name()) {
@@ -135,7 +131,8 @@ func (t *Table) evidence(d summary.Difference) []Cell {
 		difference = formatSigned(d.Estimate, decimals)
 	}
 	if d.Judged() {
-		if interval, p = formatInterval(d.Interval, decimals), FormatNumber(d.P, 3); d.P < 0.001 {
+		interval = formatSigned(d.Low, decimals) + " to " + formatSigned(d.High, decimals)
+		if p = FormatNumber(d.P, 3); d.P < 0.001 {
 			p = "<0.001"
 		}
 		if !d.TestSet {
@@ -148,9 +145,9 @@ func (t *Table) evidence(d summary.Difference) []Cell {
 // Comparison lays out the differences of two methods or two sweeps.
 func Comparison(c summary.Comparison, differences []summary.Difference) Table {
 	if c.A == c.B {
-		return Verdicts("Comparison of methods", differences, c.A)
+		return Verdicts("Comparison of methods", c, differences, c.A)
 	}
-	t := verdicts("Comparison of sweeps", c, differences, c.A, c.B)
+	t := Verdicts("Comparison of sweeps", c, differences, c.A, c.B)
 	t.Notes = append(t.Notes, changes(c)...)
 	return t
 }

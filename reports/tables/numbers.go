@@ -31,8 +31,3 @@ func formatSigned(x float64, decimals int) string {
 	}
 	return text
 }
-
-// formatInterval prints the limits of a difference.
-func formatInterval(i summary.Interval, decimals int) string {
-	return formatSigned(i.Low, decimals) + " to " + formatSigned(i.High, decimals)
-}

@@ -129,13 +129,17 @@ func ClassPanels(s *summary.Summary) (panels []Panel) {
 		}
 		p := NewPanel(s.On(d), metric.MMD)
 		p.ID, p.Title = "classes-"+distinctSlug(d), p.Title+" by class on "+DataTitle(d)
-		p.Notes = append(p.Notes, "Guided samples are drawn with the column's label, and for the mixture with labels as often as the training set has them. "+
+		p.Notes = append(p.Notes, "Guided samples are drawn with the column's label, and for the whole set with labels as often as the training set has them. "+
 			`“No label” rows sample the same network without one. The last column has the fine-scale kernel.`)
 		p.Notes, p.Columns, d.Notes = append(p.Notes, d.Notes...), nil, nil
 		for _, class := range d.Classes {
 			p.Columns = append(p.Columns, Column{d, class, metric.MMD.For(class)})
 		}
-		p.Columns = append(p.Columns, Column{d, "Mixture", metric.MMD}, Column{d, "Mixture, fine", metric.MMDFine})
+		whole := "All classes"
+		if d.Paper {
+			whole = "Mixture"
+		}
+		p.Columns = append(p.Columns, Column{d, whole, metric.MMD}, Column{d, whole + ", fine", metric.MMDFine})
 		var rows []PanelRow
 		for _, r := range p.Groups[0] {
 			rows = append(rows, guidanceRows(r)...)

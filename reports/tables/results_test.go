@@ -168,8 +168,15 @@ func TestOnlyCorrectedVerdictsAreRuledApart(t *testing.T) {
 		for _, family := range families {
 			all = append(all, summary.Difference{A: summary.Score{Cell: s.Cells[0]}, B: summary.Score{Cell: s.Cells[1]}, Family: string(family)})
 		}
-		if table := Verdicts("", all, s); table.Rows[2].Rule != want || strings.Contains(table.Notes[0], "Holm") != want {
+		if table := Verdicts("", summary.Comparison{}, all, s); table.Rows[2].Rule != want || strings.Contains(table.Notes[0], "Holm") != want {
 			t.Error(written(t, "text", table))
 		}
+	}
+}
+
+func TestOnlyThePapersClassesAreAMixture(t *testing.T) {
+	s := load(t, storetest.Spec{Datasets: []storetest.Dataset{{Name: "mine", Classes: []string{"north"}}}})
+	if got := texts(ClassPanels(s)[0].Table().Header); !slices.Equal(got, []string{"Method", "north", "All classes", "All classes, fine"}) {
+		t.Errorf("got %q", got)
 	}
 }
