@@ -70,9 +70,12 @@ func (d *Dataset) noteTwins() {
 	}
 	slices.Sort(keys)
 	points, share := 0, 0.0
-	for k := 1; len(keys) > 0; keys, points = keys[k:], points+1 {
-		for k = 1; k < len(keys) && keys[k] == keys[0]; k++ {
+	for len(keys) > 0 {
+		k := 1
+		for k < len(keys) && keys[k] == keys[0] {
+			k++
 		}
+		keys, points = keys[k:], points+1
 		share += float64(k) * (1 - math.Pow(0.2, float64(k-1))) / float64(n)
 	}
 	if share >= worthNoting {

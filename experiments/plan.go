@@ -72,8 +72,8 @@ func (r Run) Competes() bool { return r.Variant != "" && !r.Tuned }
 
 // Report is the [report] table. It changes no run.
 type Report struct {
-	Tables  []int    `toml:"tables" empty:"ok" min:"1" max:"11" help:"The paper's tables that this experiment is meant for. Without tables and figures, all that fit its runs."`
-	Figures []int    `toml:"figures" empty:"ok" min:"2" max:"8" help:"The paper's figures, likewise."`
+	Tables  []int    `toml:"tables" empty:"ok" min:"1" max:"1000" help:"The paper's tables that this experiment is meant for. Without tables and figures, all that fit its runs."`
+	Figures []int    `toml:"figures" empty:"ok" min:"1" max:"1000" help:"The paper's figures, likewise."`
 	Select  string   `toml:"select" enum:"mmd,mmd_fine,mmd_scaled,nn_accuracy" help:"The metric whose validation score decides a grid or a tuning. Without it, mmd on the paper's datasets and mmd_scaled on others."`
 	Rows    []string `toml:"rows" empty:"ok" help:"Grid keys whose values each get a row, instead of being decided on validation."`
 	Picture bool     `toml:"picture" default:"false" help:"Draw the samples beside the store when the sweep ends."`

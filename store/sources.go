@@ -41,7 +41,7 @@ func (s *Store) SaveSources(paths []string) error {
 func (s *Store) IsSource(path string) (bool, error) {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
-		return false, nil
+		return false, nil //nolint:nilerr // what is not there is no source
 	}
 	files, err := s.sources()
 	return slices.ContainsFunc(files, func(f sourceFile) bool {

@@ -82,8 +82,8 @@ func (a *app) checkOutput(path string, kind fileKind, plans ...*experiments.Plan
 	switch {
 	case err == nil && info.IsDir():
 		return fault.Input("%s is a folder; name a file", path)
-	case err != nil || !info.Mode().IsRegular(): // nothing would be replaced
-		return nil
+	case err != nil || !info.Mode().IsRegular():
+		return nil //nolint:nilerr // nothing would be replaced
 	}
 	if ok, err := kind.holds(path); err != nil {
 		return fault.Input("cannot tell what would be replaced: %w", err)

@@ -14,6 +14,7 @@ import (
 	"github.com/rmfbench/rmfbench/experiments"
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/reports/figures"
+	"github.com/rmfbench/rmfbench/reports/paper"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/reports/tables"
 	"github.com/rmfbench/rmfbench/store"
@@ -35,6 +36,9 @@ func (f planFlags) prepare(a *app, shard sweep.Shard) (*experiments.Plan, *sweep
 		return nil, nil, fault.Input("--jobs must be at least 1, not %d", f.Jobs)
 	}
 	plan, err := a.registry.Load(f.File, f.Set)
+	if err == nil {
+		err = paper.CheckNumbers(plan.Report.Tables, plan.Report.Figures)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -157,7 +157,7 @@ func mismatch(then, now Data, m measure) string {
 
 // compare takes options.Alarm for this comparison's own chance of a false alarm.
 func (p pair) compare(was, is Data, pooled float64, options experiments.Gate) Comparison {
-	name := p.Metric.String()
+	name := p.String()
 	before, values := p.then.Metrics[name], p.now.Metrics[name]
 	c := Comparison{Place: p.now.Place, Metric: name, Verdict: Incomparable, BaselineSeeds: len(before), CurrentSeeds: len(values)}
 	switch c.Reason = mismatch(was, is, p.measure); {

@@ -106,8 +106,8 @@ func (s *search) add(path, name string, listed bool) {
 func (s *search) walk(path, name string, listed bool) error {
 	info, err := os.Stat(path)
 	switch {
-	case err != nil: // a broken link, or a file that has just gone
-		return nil
+	case err != nil:
+		return nil //nolint:nilerr // a broken link, or a file that has just gone
 	case !info.IsDir():
 		if info.Mode().IsRegular() && (listed || isSource(path)) {
 			s.add(path, name, listed)

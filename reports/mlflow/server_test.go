@@ -149,7 +149,10 @@ func TestARealServerGetsASweepOnce(t *testing.T) {
 		if _, err := export(team, "ours"); !fault.IsInput(err) {
 			t.Errorf("before the workspace exists: %v", err)
 		}
-		response := must(http.Post(address.JoinPath("api/3.0/mlflow/workspaces").String(), "application/json", strings.NewReader(`{"name": "team"}`)))
+		response, err := http.Post(address.JoinPath("api/3.0/mlflow/workspaces").String(), "application/json", strings.NewReader(`{"name": "team"}`))
+		if err != nil {
+			t.Fatal(err)
+		}
 		_ = response.Body.Close()
 		must(export(team, "ours"))
 		if inside, outside := len(held(t, team, "ours")), len(held(t, direct, "ours")); inside != 3 || outside != 0 {

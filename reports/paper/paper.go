@@ -5,8 +5,11 @@ package paper
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
 )
@@ -69,4 +72,17 @@ func inOrder(part *summary.Summary) *summary.Summary {
 		slices.SortStableFunc(part.Cells, func(a, b summary.Cell) int { return cmp.Compare(place(a), place(b)) })
 	}
 	return part
+}
+
+// CheckNumbers refuses an experiment's tables or figures that the paper does not have.
+func CheckNumbers(tables, figures []int) error {
+	if len(tables) > 0 && slices.Max(tables) > LastTable {
+		return fault.Input("report.tables: the paper has Tables 1 to %d, and no Table %d", LastTable, slices.Max(tables))
+	}
+	for _, n := range figures {
+		if _, err := FindFigure(strconv.Itoa(n)); err != nil {
+			return fmt.Errorf("report.figures: %w", err)
+		}
+	}
+	return nil
 }

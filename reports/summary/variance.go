@@ -131,7 +131,8 @@ func student(estimate float64, parts []component) (Interval, float64) {
 		return Interval{estimate, math.Inf(-1), math.Inf(1)}, 1
 	}
 	for _, c := range parts {
-		inverse += math.Pow(c.variance/variance, 2) / c.freedom
+		share := c.variance / variance
+		inverse += share * share / c.freedom
 	}
 	t := distuv.StudentsT{Sigma: math.Sqrt(variance), Nu: 1 / inverse}
 	half := t.Quantile((1 + Confidence) / 2)
