@@ -98,6 +98,5 @@ reproduce: build
 	bin/bench report --all --paper --out docs/results
 
 best: build
-	for name in best best-ablation likelihood; do bin/bench run experiments/$$name.toml --db runs/best.db || exit; done
-	for name in best best-ablation; do bin/bench report --db runs/best.db --experiment $$name --out docs/results/$$name.md || exit; done
-	bin/bench report --db runs/best.db --experiment likelihood --paper --out docs/results/likelihood.md
+	for name in best quick likelihood diffusion peptides; do bin/bench run experiments/$$name.toml --db runs/best.db || exit; done
+	bin/bench runs --db runs/best.db --latest --csv >docs/results/best.csv
