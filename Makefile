@@ -99,4 +99,3 @@ reproduce: build
 
 best: build
 	for name in best quick likelihood diffusion peptides; do bin/bench run experiments/$$name.toml --db runs/best.db || exit; done
-	bin/bench runs --db runs/best.db --latest --csv >docs/results/best.csv
