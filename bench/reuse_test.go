@@ -99,7 +99,7 @@ func TestEditsRetrainWhatTheyTouch(t *testing.T) {
 			{"examples/own-method/main.go", `Mix\(0.5, second, 0.5\)`, "Mix(0.4, second, 0.6)"},
 			{"bench/score/judge.go", `setPoints: 32768`, "setPoints: 16384"},
 		}, []string{"2 trained already, to be scored", "the code of irmf changed", "the code of rct changed", "the code of shortcut changed"}},
-		{"the optimiser", []edit{{"methods/network/optimiser.go", `0\.999`, "0.998"}}, []string{"1 reused, 4 to run"}},
+		{"the optimiser", []edit{{"methods/network/update.go", `0\.999`, "0.998"}}, []string{"1 reused, 4 to run"}},
 		{"the initial weights", []edit{{"methods/network/architecture.go", `math.Sqrt\(6\)`, "math.Sqrt(5)"}}, []string{"1 reused, 4 to run"}},
 		{"the split", []edit{{"datasets/split.go", `twister.Seed\(uint64\(seed\)\)`, "twister.Seed(uint64(seed) + 1)"}}, []string{"5 redone: the data or split of blobs changed"}},
 	} {
