@@ -34,7 +34,7 @@ test-slurm:
 	go test -count=1 -tags integration ./bench/slurm
 
 test-torch:
-	PATH="$(CURDIR)/.tools/torch/bin:$$PATH" go test -count=1 -tags integration ./bench ./bench/outside -run PyTorch
+	PATH="$(CURDIR)/.tools/torch/bin:$$PATH" go test -count=1 -tags integration ./bench ./bench/outside -run 'PyTorch|NumPy'
 
 # Which edits retrain which models, and the example of a user's own module.
 test-reuse:
