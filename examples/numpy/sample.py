@@ -46,9 +46,9 @@ class Model:
     def network(self, x: np.ndarray, r: float, t: float, label: int) -> np.ndarray:
         w = self.tensors
         h = np.hstack([np.sin(x), np.cos(x)]) if self.manifold == "torus" else x
-        if "frequencies" in w:
-            fade = np.exp(-0.5 * (self.shape.get("damping", 0) * t * np.linalg.norm(w["frequencies"], axis=1)) ** 2)
-            phase = h @ w["frequencies"].T
+        if "extra.frequencies" in w:
+            fade = np.exp(-0.5 * (self.shape.get("damping", 0) * t * np.linalg.norm(w["extra.frequencies"], axis=1)) ** 2)
+            phase = h @ w["extra.frequencies"].T
             h = np.hstack([h, fade * np.sin(phase), fade * np.cos(phase)])
         for i in range(self.shape["layers"]):
             if i > 0:
