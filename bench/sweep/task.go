@@ -45,8 +45,11 @@ func (t *task) hasLikelihood() bool {
 }
 
 // complete tells whether a stored run has all that the task asks for.
-func (t *task) complete(run store.Run) bool {
-	return run.Status == store.Diverged || run.Status == store.Done && run.Has(namesOf(t.evaluations...))
+func (t *task) complete(run store.Run) bool { return settled(run, namesOf(t.evaluations...)) }
+
+// settled tells whether a run has these evaluations, or has diverged and so never will.
+func settled(run store.Run, evaluations []string) bool {
+	return run.Status == store.Diverged || run.Status == store.Done && run.Has(evaluations)
 }
 
 // A Shard is part Index, from 1, of Count. The zero Shard is the whole plan.

@@ -25,10 +25,7 @@ type contest struct {
 func (s *Sweep) winners(stored map[string]store.Run) map[*contest][]string {
 	winners := map[*contest][]string{}
 	for _, c := range s.contests {
-		open := func(e store.Entry) bool {
-			run := stored[e.Run]
-			return run.Status != store.Diverged && (run.Status != store.Done || !run.Has(e.Evaluations))
-		}
+		open := func(e store.Entry) bool { return !settled(stored[e.Run], e.Evaluations) }
 		if !slices.ContainsFunc(c.trials, open) {
 			winners[c] = selection.Winners(s.Record.Select, c.paper, c.trials, stored)
 		}
