@@ -78,7 +78,7 @@ func TestExampleModuleSweepsReportsAndGates(t *testing.T) {
 
 func TestEditsRetrainWhatTheyTouch(t *testing.T) {
 	t.Setenv("BENCH_DB", filepath.Join(t.TempDir(), "bench.db"))
-	sweep := []string{"run", "shortcut.toml", "--set", "methods=[rmf,irmf,rct,shortcut,mixture]", "--set", "shortcut.huber=1", "--set", "seeds=0", "--set", "train.steps=200"}
+	sweep := []string{"run", "shortcut.toml", "--set", "methods=[rmf,irmf,rct,shortcut,mixture,rmf-ot]", "--set", "shortcut.huber=1", "--set", "seeds=0", "--set", "train.steps=200"}
 	inExample(t, buildEdited(t), sweep...)
 	for _, c := range []struct {
 		name  string
@@ -92,16 +92,18 @@ func TestEditsRetrainWhatTheyTouch(t *testing.T) {
 			{"geometry/ring.go", `^`, "package geometry\n\ntype Ring struct{ Sphere }\n\nfunc (Ring) Name() string { return \"ring\" }\n"},
 			{"geometry/registry.go", `return Registry\{`, "return Registry{\nfunc(int) Manifold { return Ring{NewSphere(2)} },"},
 			{"internal/kernel/product_arm64.s", `RET`, "NOOP\n\tRET"},
-		}, []string{"5 reused, 0 to run"}},
+		}, []string{"6 reused, 0 to run"}},
 		{"single methods and the scorer", []edit{
 			{"methods/irmf.go", `return meanFlowIdentity`, "if b.Progress > 0.99 {\ndu = du.Scale(0.9)\n}\nreturn meanFlowIdentity"},
 			{"methods/rct.go", `10/math.Sqrt`, "11/math.Sqrt"},
 			{"examples/own-method/main.go", `Mix\(0.5, second, 0.5\)`, "Mix(0.4, second, 0.6)"},
 			{"bench/score/judge.go", `setPoints: 32768`, "setPoints: 16384"},
-		}, []string{"2 trained already, to be scored", "the code of irmf changed", "the code of rct changed", "the code of shortcut changed"}},
-		{"the optimiser", []edit{{"methods/network/update.go", `0\.999`, "0.998"}}, []string{"1 reused, 4 to run"}},
-		{"the initial weights", []edit{{"methods/network/architecture.go", `math.Sqrt\(6\)`, "math.Sqrt(5)"}}, []string{"1 reused, 4 to run"}},
-		{"the split", []edit{{"datasets/split.go", `twister.Seed\(uint64\(seed\)\)`, "twister.Seed(uint64(seed) + 1)"}}, []string{"5 redone: the data or split of blobs changed"}},
+		}, []string{"3 trained already, to be scored", "the code of irmf changed", "the code of rct changed", "the code of shortcut changed"}},
+		{"the pool's size", []edit{{"methods/train/pairs.go", `32, 4096`, "32, 8192"}}, []string{"1 redone: the code of rmf-ot changed"}},
+		{"the pairing's blocks", []edit{{"methods/transport/transport.go", `blockSize = 32`, "blockSize = 24"}}, []string{"1 redone: the code of rmf-ot changed"}},
+		{"the optimiser", []edit{{"methods/network/update.go", `0\.999`, "0.998"}}, []string{"1 reused, 5 to run"}},
+		{"the initial weights", []edit{{"methods/network/architecture.go", `math.Sqrt\(6\)`, "math.Sqrt(5)"}}, []string{"1 reused, 5 to run"}},
+		{"the split", []edit{{"datasets/split.go", `twister.Seed\(uint64\(seed\)\)`, "twister.Seed(uint64(seed) + 1)"}}, []string{"6 redone: the data or split of blobs changed"}},
 	} {
 		said := inExample(t, buildEdited(t, c.edits...), append(sweep, "--dry-run")...)
 		for _, want := range c.says {

@@ -29,6 +29,9 @@ func (j Job) Fingerprint(ctx context.Context, reference network.Backend) (string
 	} else {
 		fmt.Fprintln(sum, j.Method.Version)
 	}
+	if j.Options.Prior.Pairing == "transport" { // the tiny problem has a pool of its own size
+		fmt.Fprintln(sum, poolSize(j, 999), poolSize(j, 1<<30))
+	}
 	j.Backend, j.Threads, j.Classes = reference, func() int { return 1 }, min(j.Classes, 2)
 	j.Network.Layers, j.Network.Width = min(j.Network.Layers, 3), min(j.Network.Width, 6)
 	j.Settings.Batch, j.Settings.Precision = 8, "float32"

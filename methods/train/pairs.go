@@ -23,7 +23,7 @@ func poolSize(job Job, points int) int {
 	const rowsPerPair, least, most = 32, 4096, 1 << 17
 	size := min(max(job.Steps()*job.Settings.Batch/rowsPerPair, least), most)
 	if job.miniature {
-		size = points
+		size = 4 * points // enough for several blocks
 	}
 	if size < points {
 		return size
