@@ -1,6 +1,7 @@
 package experiments
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -25,6 +26,9 @@ func (p *Plan) expand(h header, layers []layer, search *tuning) error {
 					matching = append(matching, l)
 				}
 			}
+			if slices.ContainsFunc(matching, func(l layer) bool { return l.Skip }) {
+				continue
+			}
 			variants, err := grid(base, axesOf(base, matching), h.Report.Rows, (maxRuns-len(p.Runs))/len(h.Seeds))
 			if err == nil && search != nil {
 				variants, err = search.trials(variants, p.Programs[method].space, (maxRuns-len(p.Runs))/(len(h.Seeds)+1))
@@ -34,6 +38,9 @@ func (p *Plan) expand(h header, layers []layer, search *tuning) error {
 			}
 			p.add(variants, method, dataset)
 		}
+	}
+	if p.Runs == nil {
+		return errors.New("its overrides skip every run")
 	}
 	return nil
 }

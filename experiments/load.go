@@ -32,6 +32,7 @@ type header struct {
 type scope struct {
 	Datasets []string `toml:"datasets" help:"The datasets that it is for. Without it, all."`
 	Methods  []string `toml:"methods" help:"The methods that it is for. Without it, all."`
+	Skip     bool     `toml:"skip" default:"false" help:"Leave these runs out, as for a method that cannot serve a dataset."`
 }
 
 // A layer is the file's own settings, or an override of them.
@@ -138,7 +139,7 @@ func (r *reader) header(p *Plan, found choices) (header, error) {
 			return h, r.refuse("report.rows", fault.Unknown("setting", name, valid))
 		}
 	}
-	return h, r.checkScope(p, scope{h.Datasets, h.Methods}, "")
+	return h, r.checkScope(p, scope{Datasets: h.Datasets, Methods: h.Methods}, "")
 }
 
 // checkScope refuses a name that is neither built in nor defined in the file.

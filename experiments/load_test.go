@@ -121,6 +121,13 @@ train.steps = 500
 	equal(t, each(load(t, text, "train={steps=7}", "datasets=fire"), steps), "7; 7")
 }
 
+func TestAnOverrideSkipsRuns(t *testing.T) {
+	const text = "methods = ['rmf', 'rdm']\ndatasets = ['blobs', 'grasps']\nseeds = 0\n[[override]]\nmethods = 'rdm'\ndatasets = 'grasps'\nskip = true"
+	p := load(t, text)
+	equal(t, each(p, func(r Run) any { return r.Method + " " + r.Dataset }), "rmf blobs; rdm blobs; rmf grasps")
+	reloads(t, p)
+}
+
 func TestSetTakesWhatAShellLeaves(t *testing.T) {
 	p := load(t, "seeds = 'broken'", "methods=[irmf, rfm]", `datasets=["blobs"]`, "seeds=3", "train.times=logit-normal", "train.equal=.25", "name=2027-01-02")
 	equal(t, each(p, func(r Run) any { return []any{r.Method, r.Seed, r.Settings.Train.Times, r.Settings.Train.Equal} }),
@@ -259,6 +266,7 @@ func TestRefusals(t *testing.T) {
 		{"a = " + strings.Repeat("{a=", 80_000), "", "mine.toml"},
 		{"seeds = [0", "", "line 1"},
 		{"[[override]]\ndatasets = ['fier']", "", `override 1: datasets: unknown dataset "fier"`},
+		{"[[override]]\nskip = true", "", "skip every run"},
 		{"[[override]]\ntrain.lr = -1", "", "override 1: train.lr"},
 		{"[dataset]\nfile = 'a'", "", "needs a name"},
 		{"[dataset.a]\nfile = 'a'", "", "dataset.a.coords: missing"},
