@@ -57,9 +57,9 @@ type runsCommand struct {
 	Sort    []string  `placeholder:"COLUMN" help:"Sort by fields, metrics or settings, such as mmd or train.lr."`
 	Desc    bool      `help:"Largest first; without --sort, latest first."`
 	Limit   uint      `placeholder:"N" help:"List only the first N."`
-	Columns []string  `placeholder:"COLUMN" help:"Further columns to show."`
+	Columns []string  `placeholder:"COLUMN" help:"Further columns to show; in CSV, the only ones."`
 	JSON    bool      `xor:"format" help:"The same as --format json."`
-	CSV     bool      `xor:"format" help:"The same as --format csv, which has every column."`
+	CSV     bool      `xor:"format" help:"The same as --format csv, which has every column unless you name some."`
 	Format  string    `xor:"format" placeholder:"F" help:"text (default), markdown, latex, csv, json or html."`
 }
 
@@ -74,10 +74,10 @@ func (c *runsCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	var asked []listing.Column
 	columns := listing.Brief(runs)
 	if len(runs) > 0 {
-		asked, err := listing.Pick(runs, slices.Concat(c.Sort, c.Columns))
-		if err != nil {
+		if asked, err = listing.Pick(runs, slices.Concat(c.Sort, c.Columns)); err != nil {
 			return err
 		}
 		if c.Desc {
@@ -90,7 +90,9 @@ func (c *runsCommand) Run(a *app) error {
 	} else if format == "text" {
 		return nil
 	}
-	if format == "csv" {
+	if format == "csv" && len(asked) > len(c.Sort) {
+		columns = listing.Join(asked[len(c.Sort):])
+	} else if format == "csv" {
 		columns = listing.All(runs)
 	}
 	return listing.Write(a.stdout, format, runs, columns)
