@@ -7,9 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -22,7 +20,7 @@ import (
 )
 
 type reportCommand struct {
-	Table      string   `xor:"what" placeholder:"N" help:"One of the paper's tables, 1 to 11, one panel such as 1a, or the latest sweep's table of a metric. Without a selector: whatever the latest sweep holds."`
+	Table      []string `xor:"what" placeholder:"N" help:"The paper's tables, 1 to 11, their panels such as 1a, or the latest sweep's tables of metrics. Without a selector: whatever the latest sweep holds."`
 	Figure     string   `xor:"what" placeholder:"ID" help:"One of the paper's figures, 2 to 8, or curves, nfe, compute, samples or density."`
 	All        bool     `xor:"what" help:"The whole report: Markdown in the folder --out, or one HTML page."`
 	List       bool     `xor:"what" help:"List the stored sweeps."`
@@ -87,38 +85,26 @@ func (c *reportCommand) Run(a *app) error {
 	return c.writeTables(a, found)
 }
 
-func (c *reportCommand) tables(report paper.Report) ([]tables.Table, error) {
+func (c *reportCommand) tables(report paper.Report) (all []tables.Table, _ error) {
 	if c.List {
 		sweeps, err := report.All()
 		return []tables.Table{tables.Sweeps(sweeps)}, err
 	}
-	if n, err := strconv.Atoi(strings.TrimRightFunc(c.Table, unicode.IsLetter)); err == nil {
-		panels, err := report.Table(n)
-		if err != nil || c.Table == strconv.Itoa(n) {
-			return panels, err
+	if len(c.Table) == 0 {
+		s, err := report.Load(report.Sweeps[0])
+		if err != nil {
+			return nil, err
 		}
-		return c.pick(panels, func(t tables.Table) string { return strings.TrimPrefix(t.Number, "Table ") })
+		return report.Results(s)
 	}
-	s, err := report.Load(report.Sweeps[0])
-	if err != nil {
-		return nil, err
-	}
-	all, err := report.Results(s)
-	if err != nil || c.Table == "" {
-		return all, err
-	}
-	return c.pick(all, func(t tables.Table) string { return t.ID })
-}
-
-// pick returns the table whose name --table gives.
-func (c *reportCommand) pick(all []tables.Table, name func(tables.Table) string) ([]tables.Table, error) {
-	var names []string
-	for _, t := range all {
-		if names = append(names, name(t)); name(t) == c.Table {
-			return []tables.Table{t}, nil
+	for _, name := range c.Table {
+		found, err := report.Find(name)
+		if err != nil {
+			return nil, err
 		}
+		all = append(all, found...)
 	}
-	return nil, fault.Unknown("table", c.Table, names)
+	return all, nil
 }
 
 func (c *reportCommand) writeTables(a *app, found []tables.Table) error {

@@ -16,6 +16,9 @@ type Overall struct {
 	Row   Cell
 	Rank  Interval // the mean over datasets; 1 is best, and ties share their mean rank
 	Ratio Interval // the geometric mean over datasets of score/floor
+	// Of the Runs behind those, Collapsed ended at noise level.
+	Runs, Collapsed int
+	Seconds         float64 // of training, as the mean over datasets
 }
 
 // Across sums up a distance over the datasets on which it is not blind, which it also
@@ -30,7 +33,7 @@ func (s *Summary) Across(m metric.Metric) (rows []Overall, data []store.Data) {
 	ratios := make([][][]float64, len(data)) // by dataset, row and seed
 	for _, row := range s.Rows() {
 		if own := s.ratios(row, data, m); own != nil {
-			rows = append(rows, Overall{Row: row})
+			rows = append(rows, s.tally(row, data, m))
 			for d := range data {
 				ratios[d] = append(ratios[d], own[d])
 			}
@@ -52,6 +55,17 @@ func (s *Summary) Across(m metric.Metric) (rows []Overall, data []store.Data) {
 		rows[i].Ratio = bootstrap(means, drawn, func(scores []float64) float64 { return scores[i] }, stat.GeometricMean)
 	}
 	return rows, data
+}
+
+func (s *Summary) tally(row Cell, data []store.Data, m metric.Metric) Overall {
+	all := Overall{Row: row}
+	for _, d := range data {
+		c, _ := s.At(row, d.Name)
+		c = c.For(m)
+		all.Runs, all.Collapsed = all.Runs+len(c.Done), all.Collapsed+c.Collapsed(m)
+		all.Seconds += c.Stat(metric.TrainingSeconds).Mean / float64(len(data))
+	}
+	return all
 }
 
 // resampledMeans gives each row's mean over seeds that are drawn alike for all rows, or without rng over its own.

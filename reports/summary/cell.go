@@ -44,8 +44,11 @@ func (c Cell) Label() string {
 	if c.Row == "" {
 		return c.Name
 	}
-	return c.Name + " (" + section.ReplaceAllString(c.Row, "$1") + ")"
+	return c.Name + " (" + c.Setting() + ")"
 }
+
+// Setting is Row, for readers.
+func (c Cell) Setting() string { return section.ReplaceAllString(c.Row, "$1") }
 
 // For returns the cell of the setting that won on validation at the metric's NFE, or by NLL.
 func (c Cell) For(m metric.Metric) Cell {

@@ -127,7 +127,8 @@ func UniformPrior(d store.Data) bool {
 }
 
 // Main returns the two metrics that lead the reports on a dataset: the paper's on its own
-// datasets, unless they are blind there, and otherwise those that have no fixed scale.
+// datasets, unless they are blind there or the sweep selects by another kind, and otherwise
+// those that have no fixed scale.
 func (s *Summary) Main(d store.Data) []metric.Metric {
 	var held map[string]float64
 	for _, c := range s.On(d).Cells {
@@ -135,10 +136,12 @@ func (s *Summary) Main(d store.Data) []metric.Metric {
 			held = c.Done[0].Metrics
 		}
 	}
-	if metric.Lead(metric.Leading(d.Paper), metric.Test, held) == metric.MMD {
+	scaled := []metric.Metric{metric.MMDScaled, metric.NNAccuracy}
+	paper := d.Paper && !slices.Contains(scaled, metric.Metric{Name: s.Sweep.Select})
+	if metric.Lead(metric.Leading(paper), metric.Test, held) == metric.MMD {
 		return []metric.Metric{metric.MMD, metric.MMDFine}
 	}
-	return []metric.Metric{metric.MMDScaled, metric.NNAccuracy}
+	return scaled
 }
 
 // Distances lists the metrics of sample quality, the leading ones first.
@@ -148,6 +151,15 @@ func (s *Summary) Distances() []metric.Metric {
 		return append(scaled, fixed...)
 	}
 	return append(fixed, scaled...)
+}
+
+// NFEs lists the numbers of network evaluations at which some cell was scored, ascending.
+func (s *Summary) NFEs() (counts []int) {
+	for _, c := range s.Cells {
+		counts = append(counts, c.NFEs()...)
+	}
+	slices.Sort(counts)
+	return slices.Compact(counts)
 }
 
 // ByNFE reports whether a cell belongs in a comparison by number of network evaluations: it is of

@@ -145,10 +145,28 @@ func (t *Table) evidence(d summary.Difference) []Cell {
 // Comparison lays out the differences of two methods or two sweeps.
 func Comparison(c summary.Comparison, differences []summary.Difference) Table {
 	if c.A == c.B {
-		return Verdicts("Comparison of methods", c, differences, c.A)
+		return ofMethods(c, differences)
 	}
 	t := Verdicts("Comparison of sweeps", c, differences, c.A, c.B)
 	t.Notes = append(t.Notes, changes(c)...)
+	return t
+}
+
+// ofMethods names a setting once, in a column of its own, if the sides of each line share it.
+func ofMethods(c summary.Comparison, differences []summary.Difference) Table {
+	const title = "Comparison of methods"
+	if slices.ContainsFunc(c.Pairs, func(p summary.Pair) bool { return p.A.Row == "" || p.A.Row != p.B.Row }) {
+		return Verdicts(title, c, differences, c.A)
+	}
+	bare := slices.Clone(differences)
+	for i := range bare {
+		bare[i].A.Cell.Row, bare[i].B.Cell.Row = "", ""
+	}
+	t := Verdicts(title, c, bare, c.A)
+	t.Header = slices.Insert(t.Header, 2, Cell{Text: "Setting"})
+	for i, d := range differences {
+		t.Rows[i].Cells = slices.Insert(t.Rows[i].Cells, 2, Cell{Text: d.A.Cell.Setting()})
+	}
 	return t
 }
 

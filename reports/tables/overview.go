@@ -1,13 +1,11 @@
 package tables
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/rmfbench/rmfbench/internal/metric"
-	"github.com/rmfbench/rmfbench/internal/words"
 	"github.com/rmfbench/rmfbench/reports/summary"
 )
 
@@ -15,39 +13,6 @@ import (
 func Overview(s *summary.Summary) ([]Table, error) {
 	cost, err := costTable(s)
 	return append(acrossDatasets(s), cost...), err
-}
-
-// acrossDatasets sums up the leading metric, if there are several datasets and methods.
-func acrossDatasets(s *summary.Summary) []Table {
-	m := s.Distances()[0]
-	rows, data := s.Across(m)
-	if len(rows) < 2 || len(data) < 2 {
-		return nil
-	}
-	t := newTable(s, "across-datasets", m.Title()+" at 1 NFE across datasets", "", "Method", "Mean rank", "Rank interval", "Score/floor", "Ratio interval")
-	var titles, left []string
-	for _, d := range data {
-		titles = append(titles, DataTitle(d))
-	}
-	for _, row := range s.Rows() {
-		if !slices.ContainsFunc(rows, func(r summary.Overall) bool { return r.Row.SameRow(row) }) {
-			left = append(left, row.Label())
-		}
-	}
-	slices.SortStableFunc(rows, func(a, b summary.Overall) int { return cmp.Compare(a.Rank.Estimate, b.Rank.Estimate) })
-	for _, r := range rows {
-		cells := Texts(r.Row.Label())
-		for _, i := range []summary.Interval{r.Rank, r.Ratio} {
-			cells = append(cells, Cell{Text: FormatNumber(i.Estimate, 2), Stat: &summary.Stat{Mean: i.Estimate, N: 1}},
-				Cell{Text: FormatNumber(i.Low, 2) + " to " + FormatNumber(i.High, 2)})
-		}
-		t.Add(cells...)
-	}
-	t.Note("The mean rank, and the geometric mean of score/floor, over " + words.List(titles) + ". The 95% intervals are from a bootstrap of datasets and seeds.")
-	if left != nil {
-		t.Note("Left out, for want of a rank on some dataset: " + words.List(left) + ".")
-	}
-	return []Table{t}
 }
 
 // targets are the multiples of the validation floor for which costTable gives the cost.

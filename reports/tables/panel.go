@@ -2,6 +2,7 @@ package tables
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/rmfbench/rmfbench/internal/metric"
@@ -48,14 +49,17 @@ func (r PanelRow) Shows(c Column) metric.Metric {
 // NewPanel has a row for each method and a column for each dataset.
 func NewPanel(s *summary.Summary, m metric.Metric) Panel {
 	p := Panel{Summary: s, ID: m.String(), Title: heading(m), Metric: m, Groups: make([][]PanelRow, 1)}
+	if m.Split == metric.Val {
+		p.Title += " on validation"
+	}
 	if m.Distance() {
-		p.Title += " at 1 NFE"
+		p.Title += fmt.Sprintf(" at %d NFE", m.Evaluation().NFE)
 	}
 	for _, d := range s.Data {
 		p.Columns = append(p.Columns, Column{d, DataTitle(d), m})
 	}
 	for _, c := range s.Rows() {
-		p.Groups[0] = append(p.Groups[0], PanelRow{Cell: c, Label: c.Label()})
+		p.Groups[0] = append(p.Groups[0], PanelRow{Cell: c, Label: c.Label(), NFE: m.NFE, Unguided: m.Unguided})
 	}
 	if note := presentations[m].note; note != "" {
 		p.Notes = []string{note}

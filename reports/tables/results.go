@@ -100,14 +100,9 @@ func mainPanels(s *summary.Summary) (panels []Panel) {
 func nfePanels(s *summary.Summary) []Panel {
 	panels := mainPanels(s.Only(s.ByNFE))
 	for i, p := range panels {
-		var counts []int
-		for _, c := range p.Summary.Cells {
-			counts = append(counts, c.NFEs()...)
-		}
-		slices.Sort(counts)
 		rows := p.Groups[0]
 		p.ID, p.Title, p.Groups, p.Notes = p.ID+"-by-nfe", heading(p.Metric)+" by number of network evaluations", nil, nil
-		for _, n := range slices.Compact(counts) {
+		for _, n := range p.Summary.NFEs() {
 			var group []PanelRow
 			for _, r := range rows {
 				if p.Summary.Only(r.Cell.SameRow).Has(p.Metric.At(n)) {

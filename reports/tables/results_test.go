@@ -79,6 +79,10 @@ func TestScaledMetricsLeadOnOtherData(t *testing.T) {
 	if want := []string{"mmd_scaled on walk", "nn_accuracy on walk", "mmd on volcano"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
+	s.Sweep.Select = "mmd_scaled"
+	if all := Brief(s); len(all) != 2 || len(all[0].Header) != 3 {
+		t.Errorf("the metric that selects should lead on both datasets:\n%s", written(t, "text", all...))
+	}
 }
 
 func TestLikelihoodReferencesAreMeasured(t *testing.T) {
@@ -177,6 +181,37 @@ func TestOnlyCorrectedVerdictsAreRuledApart(t *testing.T) {
 func TestOnlyThePapersClassesAreAMixture(t *testing.T) {
 	s := load(t, storetest.Spec{Datasets: []storetest.Dataset{{Name: "mine", Classes: []string{"north"}}}})
 	if got := texts(ClassPanels(s)[0].Table().Header); !slices.Equal(got, []string{"Method", "north", "All classes", "All classes, fine"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestStandingsAcrossDatasetsCountCollapsedRuns(t *testing.T) {
+	all := results(t, storetest.Spec{Methods: []string{"jump", "flow"}, Datasets: []storetest.Dataset{{Name: "x"}, {Name: "y"}},
+		Edit: func(e *store.Entry, r *store.Run, _ store.Curves) {
+			maps.DeleteFunc(r.Metrics, func(name string, _ float64) bool { return strings.Contains(name, "_nfe") })
+			floor := r.Metrics["mmd_floor"]
+			if r.Metrics["mmd"] = 2 * floor; e.Method == "flow" {
+				r.Metrics["mmd"], r.Metrics["mmd_nfe2"] = r.Metrics["mmd_noise"], 1.5*floor
+			}
+		}})
+	var got []string
+	for _, r := range all[slices.IndexFunc(all, func(t Table) bool { return t.ID == "across-datasets" })].Rows {
+		got = append(got, strings.Join([]string{r.Cells[0].Text, r.Cells[1].Text, r.Cells[4].Text, r.Cells[6].Text}, " "))
+	}
+	contains(t, strings.Join(got, "; "), "JUMP 1 1.00 0 of 6; FLOW 1 2.00 6 of 6; FLOW 2 – 0 of 6")
+	contains(t, row(t, all, "across-datasets", "JUMP")[1].Text, "2.00")
+}
+
+func TestASharedSettingIsNamedOnce(t *testing.T) {
+	st := storetest.Open(t)
+	storetest.Fill(t, st, storetest.Spec{Rows: []string{"train.equal=0", "train.equal=0.75"}})
+	c, err := summary.Match(st, "", "rmf", "rfm")
+	if err != nil {
+		t.Fatal(err)
+	}
+	differences, _ := c.Differences([]string{"mmd"})
+	table := Comparison(c, differences)
+	if got := slices.Concat(texts(table.Header[2:5]), texts(table.Rows[1].Cells[2:3])); !slices.Equal(got, []string{"Setting", "RMF", "RFM", "equal=0.75"}) {
 		t.Errorf("got %q", got)
 	}
 }
