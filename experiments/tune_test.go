@@ -55,6 +55,16 @@ func TestChosenSettingsLoadAsTheyWere(t *testing.T) {
 	}
 }
 
+func TestDatasetsWithTheSameWinnerShareAnOverride(t *testing.T) {
+	p := load(t, tuned, "methods=rmf", "datasets=[blobs,fire,rna]", "seeds=0")
+	all := trials(p, "rmf")
+	var text strings.Builder
+	equal(t, p.WriteChosen(&text, []Run{all[1], all[4+2], all[8+1]}), nil)
+	equal(t, strings.Count(text.String(), "[[override]]"), 2)
+	rate := func(r Run) any { return r.Settings.Train.LR }
+	equal(t, each(load(t, text.String()), rate), each(&Plan{Runs: []Run{all[1], all[2], all[1]}}, rate))
+}
+
 func TestStepsAndABudgetReplaceEachOther(t *testing.T) {
 	const text = one + "train.budget = 9\n[[override]]\nmethods = 'emf'\ntrain.steps = 7"
 	budget := func(r Run) any { return r.Settings.Train.Budget }

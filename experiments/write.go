@@ -3,6 +3,7 @@ package experiments
 import (
 	"io"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -27,13 +28,18 @@ func (p *Plan) WriteChosen(w io.Writer, chosen []Run) error {
 		}
 		document["method"] = fixed
 	}
-	for _, run := range chosen {
-		override := table{"methods": run.Method, "datasets": run.Dataset}
-		for _, k := range run.varied {
-			section, leaf, _ := strings.Cut(k.name, ".")
-			put(override, []string{section, leaf}, run.Settings.get(k))
+	alike := map[[2]string]table{} // by method and variant
+	for _, run := range slices.SortedStableFunc(slices.Values(chosen), func(a, b Run) int { return strings.Compare(a.Method, b.Method) }) {
+		id := [2]string{run.Method, run.Variant}
+		if alike[id] == nil {
+			alike[id] = table{"methods": run.Method, "datasets": []string{}}
+			for _, k := range run.varied {
+				section, leaf, _ := strings.Cut(k.name, ".")
+				put(alike[id], []string{section, leaf}, run.Settings.get(k))
+			}
+			overrides = append(overrides, alike[id])
 		}
-		overrides = append(overrides, override)
+		alike[id]["datasets"] = append(alike[id]["datasets"].([]string), run.Dataset)
 	}
 	document["override"] = overrides
 	return toml.NewEncoder(w).Encode(document)
