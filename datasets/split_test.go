@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -142,6 +144,30 @@ func TestOnlyATrajectoryGetsBlocks(t *testing.T) {
 	}
 	if got := blocks(23); !slices.Equal(slices.Compact(got), []int{0, 1, 2, 3}) {
 		t.Errorf("23 rows have the blocks %v", got)
+	}
+}
+
+// A fleet's log has a row for each vehicle in turn. Its shuffled rows are as clustered, yet no trajectory.
+func TestInterleavedTracksGetBlocks(t *testing.T) {
+	for _, tracks := range []int{2, 7, 40} {
+		rng := rand.New(rand.NewPCG(1, uint64(tracks)))
+		at, rows := make([][3]float64, tracks), make([]string, 8000)
+		for i := range rows {
+			p := &at[i%tracks]
+			if i < tracks {
+				*p = [3]float64{10 * rng.Float64(), 10 * rng.Float64(), 7 * rng.Float64()}
+			}
+			p[2] += rng.NormFloat64() / 10
+			p[0], p[1] = p[0]+math.Sin(p[2])/100, p[1]+math.Cos(p[2])/100
+			rows[i] = fmt.Sprintf("%f,%f\n", p[0], p[1])
+		}
+		for _, want := range []string{byBlocks, ""} {
+			d := must(readFile(Source{File: save(t, "fleet.csv", "lat,lon\n"+strings.Join(rows, "")), Coords: "latlon"}))
+			if got := d.SplitKind(false); got != want {
+				t.Errorf("%d tracks are split by %q, not %q", tracks, got, want)
+			}
+			rng.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+		}
 	}
 }
 

@@ -1,15 +1,23 @@
 package datasets
 
 import (
+	"math"
 	"slices"
 
 	"github.com/rmfbench/rmfbench/internal/stream"
 )
 
-// isTrajectory reports whether, among the first n points, 99% of the steps from one
-// to the next are under a tenth of the median distance between two points.
+// isTrajectory reports whether the first n points follow one track, or several in turn.
 func (d *Dataset) isTrajectory(n int) bool {
-	const pairs = 4096
+	const mostTracks = 64
+	return d.followsOn(n, 1) || n >= 10*mostTracks && d.followsOn(n, mostTracks)
+}
+
+// followsOn reports whether 99% of the first n points are close to one of the few before them:
+// under a tenth of the median distance from a point to the nearest of as many random ones.
+// Beyond a number of comparisons, it takes evenly spaced points for all.
+func (d *Dataset) followsOn(n, few int) bool {
+	const pairs, comparisons = 4096, 1 << 21
 	rng, rows := stream.New(0, "median distance"), make([]int, 2*pairs)
 	for i := range rows {
 		rows[i] = rng.IntN(n)
@@ -22,18 +30,22 @@ func (d *Dataset) isTrajectory(n int) bool {
 		format.standardise(both)
 		return d.Manifold.Distance(both[:ambient], both[ambient:])
 	}
-	distances := make([]float64, pairs)
-	for i := range distances {
-		distances[i] = distance(rows[2*i], rows[2*i+1])
+	nearest := slices.Repeat([]float64{math.Inf(1)}, pairs/few)
+	for i := range pairs {
+		nearest[i/few] = min(nearest[i/few], distance(rows[2*(i-i%few)], rows[2*i+1]))
 	}
-	slices.Sort(distances)
-	near, jumps := distances[pairs/2]/10, 0
-	for i := 1; i < n && 100*jumps < n; i++ {
-		if !(distance(i-1, i) < near) {
+	slices.Sort(nearest)
+	near, stride, jumps := nearest[len(nearest)/2]/10, 1+n*few/comparisons, 0
+	for i := few; i < n && 100*jumps*stride < n; i += stride {
+		back := 1
+		for back <= few && !(distance(i-back, i) < near) {
+			back++
+		}
+		if back > few {
 			jumps++
 		}
 	}
-	return 100*jumps < n
+	return 100*jumps*stride < n
 }
 
 // blocks numbers the rows of some files. It cuts each into 100 runs of consecutive
