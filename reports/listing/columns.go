@@ -12,6 +12,7 @@ import (
 
 	"github.com/rmfbench/rmfbench/internal/fault"
 	"github.com/rmfbench/rmfbench/internal/metric"
+	"github.com/rmfbench/rmfbench/reports/summary"
 	"github.com/rmfbench/rmfbench/store"
 )
 
@@ -75,6 +76,11 @@ func measured(name string) Column {
 		return nil
 	}}
 }
+
+var trainingSeconds = Column{metric.TrainingSeconds.String(), func(r *store.Run) any {
+	seconds, _ := summary.Value(*r, metric.TrainingSeconds)
+	return store.Float(seconds)
+}}
 
 func setting(name string) Column {
 	return Column{name, func(r *store.Run) any { return r.Settings[name] }}
@@ -158,12 +164,13 @@ func some(runs []store.Run, m metric.Metric) bool {
 	})
 }
 
-// Pick returns the columns with these names. Those of Brief are valid even if no run has them yet.
+// Pick returns the columns with these names. Those of Brief are valid even if no run has them yet,
+// as is the time of training that tables show.
 func Pick(runs []store.Run, names []string) (columns []Column, err error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	all := Join(All(runs), Brief(runs), Brief(nil))
+	all := Join(All(runs), Brief(runs), Brief(nil), []Column{trainingSeconds})
 	for _, name := range names {
 		i := slices.IndexFunc(all, func(c Column) bool { return c.Name == name })
 		if i < 0 {
