@@ -95,7 +95,9 @@ bench: build
 # Stop it whenever you like: it goes on from where it was.
 reproduce: build
 	for name in $(CPU_EXPERIMENTS); do bin/bench run experiments/$$name.toml || exit; done
-	bin/bench report --all --paper --out docs/results
+	bin/bench report --all --paper
+	bin/bench report --table 1a,2b,3a,4,5a,5d,6a,7,8a,9a --paper --out docs/results/paper.md
+	for n in 3 4 6; do bin/bench report --figure $$n --out docs/results/figure-$$n.png || exit; done
 
 best: build
 	for name in best quick likelihood diffusion peptides; do bin/bench run experiments/$$name.toml --db runs/best.db || exit; done
